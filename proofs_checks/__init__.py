@@ -1,0 +1,1 @@
+"""The paper's claims, their faulty variants and their symbolic proofs."""

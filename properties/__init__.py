@@ -1,0 +1,1 @@
+"""Hypothesis strategies, what a claim is, the runner of any claim, and the guard."""

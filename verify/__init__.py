@@ -1,0 +1,1 @@
+"""The exact engine: numbers, games, linear programs, equilibria, learners and certificates."""

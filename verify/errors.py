@@ -1,0 +1,15 @@
+"""The failures that are not bugs."""
+
+
+class InputError(ValueError):
+    """Bad input or usage. The message names the place and the cause; commands exit 2."""
+
+
+class OutOfTimeError(Exception):
+    """A deadline passed before there was anything sound to return; commands exit 3."""
+
+
+def quoted(value: object, width: int = 40) -> str:
+    """A user's value, short enough for a one-line message."""
+    text = repr(value)
+    return text if len(text) <= width else text[: width - 3] + "..."

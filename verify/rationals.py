@@ -1,0 +1,192 @@
+"""Numbers enter and leave the engine here, and nowhere else."""
+
+import math
+import re
+import sys
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from numbers import Rational, Real
+from typing import Any
+
+from snecheck.verify.errors import InputError, quoted
+
+Exact = int | Fraction
+Number = int | Fraction | float | str  # what public functions accept
+
+MAX_DIGITS = 100_000
+MAX_EXPONENT = 10_000
+MAX_FLOAT_DENOMINATOR = 10**6
+_PLAIN_DIGITS = 600  # int() and str() may be capped as low as 640 digits
+
+_RATIO = re.compile(r"([+-]?)([0-9]+)(?:\s*/\s*([0-9]+))?")
+_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
+
+
+def exact(value: Any, place: str = "") -> Fraction:
+    """The rational that a user's number stands for."""
+    try:
+        return Fraction(_convert(value))
+    except InputError as error:
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
+
+
+def _convert(value: Any) -> Exact:
+    if type(value) is int:
+        return value
+    if isinstance(value, str | Decimal):
+        return parse(str(value))
+    if isinstance(value, Rational) and not isinstance(value, bool):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, Real) and hasattr(value, "is_integer") and not isinstance(value, bool):
+        return from_float(value)
+    raise InputError(f"expected a number, found {quoted(value)}")
+
+
+def parse(text: str, *, unquoted: bool = False, max_digits: int | None = MAX_DIGITS) -> Exact:
+    """An integer, `p/q` or decimal, exact as written.
+
+    An `unquoted` decimal of 15 to 19 significant digits is a printed float, and is read as one.
+    """
+    text = text.strip()
+    if max_digits is not None and len(text) > 2 * max_digits:
+        raise InputError(f"the number {quoted(text)} has more than {max_digits:,} digits")
+    if ratio := _RATIO.fullmatch(text):
+        sign, top, bottom = ratio.groups()
+        numerator = _integer(top, max_digits) * (-1 if sign == "-" else 1)
+        if bottom is None:
+            return numerator
+        if not bottom.strip("0"):
+            raise InputError(f"{quoted(text)} divides by zero")
+        return Fraction(numerator, _integer(bottom, max_digits))
+    decimal = _DECIMAL.fullmatch(text)
+    if not decimal:
+        raise InputError(f"expected an integer, a decimal or p/q, found {quoted(text)}")
+    sign, whole, part, power = decimal.groups("")
+    exponent = _integer(power.lstrip("+-") or "0", max_digits)
+    if exponent > MAX_EXPONENT:
+        raise InputError(f"the exponent of {quoted(text)} is beyond the limit of {MAX_EXPONENT:,}")
+    shift = (-exponent if power.startswith("-") else exponent) - len(part)
+    digits = _integer(whole + part, max_digits) * (-1 if sign == "-" else 1)
+    if unquoted and part and 15 <= len((whole + part).lstrip("0")) <= 19:
+        printed = float(text)
+        if sys.float_info.min <= abs(printed) <= sys.float_info.max:
+            return from_float(printed)
+    return digits * 10**shift if shift >= 0 else Fraction(digits, 10**-shift)
+
+
+def _integer(digits: str, max_digits: int | None) -> int:
+    if len(digits) <= _PLAIN_DIGITS:
+        return int(digits)
+    if max_digits is not None and len(digits) > max_digits:
+        raise InputError(f"the number {quoted(digits)} has more than {max_digits:,} digits")
+    from flint import fmpz
+
+    return int(fmpz(digits))
+
+
+def from_float(value: Any) -> Exact:
+    """The simplest fraction that rounds to a float, if it is simple; else its binary value."""
+    try:
+        numerator, denominator = value.as_integer_ratio()
+    except (OverflowError, ValueError):
+        raise InputError(f"expected a finite number, found {value}") from None
+    if denominator == 1:
+        return int(numerator)
+    size = abs(value)
+    if isinstance(value, float):
+        neighbours = math.nextafter(size, 0), math.nextafter(size, math.inf)
+    else:  # a numpy float rounds at its own width
+        from numpy import nextafter
+
+        neighbours = nextafter(size, 0), nextafter(size, math.inf)
+    (a, b), (c, d) = (neighbour.as_integer_ratio() for neighbour in neighbours)
+    n = abs(numerator)
+    p, q = _simplest(
+        a * denominator + n * b, 2 * b * denominator, c * denominator + n * d, 2 * d * denominator
+    )
+    if q > MAX_FLOAT_DENOMINATOR:
+        return Fraction(numerator, denominator)
+    return Fraction(p if numerator > 0 else -p, q)
+
+
+def simplest_between(low: Exact, high: Exact) -> Fraction:
+    """The fraction of smallest denominator in the closed interval [low, high]."""
+    if low <= 0 <= high:
+        return Fraction(0)
+    if high < 0:
+        return -simplest_between(-high, -low)
+    return Fraction(*_simplest(low.numerator, low.denominator, high.numerator, high.denominator))
+
+
+def _simplest(a: int, b: int, c: int, d: int) -> tuple[int, int]:
+    """Follow the continued fractions of 0 < a/b <= c/d until they part."""
+    p, q, previous_p, previous_q = 1, 0, 0, 1
+    while True:
+        whole, rest = divmod(a, b)
+        ceiling = whole + (rest > 0)
+        if ceiling * d <= c:
+            return ceiling * p + previous_p, ceiling * q + previous_q
+        p, q, previous_p, previous_q = whole * p + previous_p, whole * q + previous_q, p, q
+        a, b, c, d = d, c - whole * d, b, rest
+
+
+def whole_number(value: Any, place: str, minimum: int = 0) -> int:
+    """A count or an index given by a user."""
+    number = exact(value, place)
+    if number.denominator != 1 or number < minimum:
+        raise InputError(
+            f"{place}: expected a whole number of at least {minimum}, found {brief(number)}"
+        )
+    return number.numerator
+
+
+def sqrt_up(value: Exact, bits: int) -> Fraction:
+    """The square root, rounded up to a multiple of 2^-bits."""
+    return Fraction(isqrt_up(value.numerator << 2 * bits, value.denominator), 1 << bits)
+
+
+def isqrt_up(numerator: int, denominator: int) -> int:
+    """The least integer whose square is at least numerator/denominator."""
+    return math.isqrt((numerator - 1) // denominator) + 1 if numerator else 0
+
+
+def text(value: Exact) -> str:
+    """`"7/2"` or `"3"`, with every digit."""
+    if max(value.numerator.bit_length(), value.denominator.bit_length()) <= 3 * _PLAIN_DIGITS:
+        return str(value)
+    from flint import fmpz
+
+    top = str(fmpz(value.numerator))
+    return top if value.denominator == 1 else f"{top}/{fmpz(value.denominator)}"
+
+
+def texts(data: Any) -> Any:
+    """Nested data ready for JSON: each `Fraction` becomes its exact string."""
+    if isinstance(data, Fraction):
+        return text(data)
+    if isinstance(data, dict):
+        return {key: texts(item) for key, item in data.items()}
+    if isinstance(data, list | tuple):
+        return [texts(item) for item in data]
+    return data
+
+
+def decimal(value: Exact, digits: int = 10) -> str:
+    """A rounded decimal for people to read, at any magnitude."""
+    with localcontext(prec=digits, Emax=10**9, Emin=-(10**9)):
+        excess = [max(0, part.bit_length() - 256) for part in (value.numerator, value.denominator)]
+        rounded = Decimal(value.numerator >> excess[0]) / Decimal(value.denominator >> excess[1])
+        if any(excess):
+            rounded = (rounded * Decimal(2) ** (excess[0] - excess[1])).normalize()
+        return f"{rounded:g}"
+
+
+def brief(value: Exact) -> str:
+    """`7/2 (3.5)` for text output; a huge fraction is abbreviated."""
+    parts = text(value).split("/")
+    if len(parts) == 1 and len(parts[0]) <= 24:
+        return parts[0]
+    short = (
+        p if len(p) <= 24 else f"{p[:6]}...{p[-4:]}[{len(p.lstrip('-'))} digits]" for p in parts
+    )
+    return f"{'/'.join(short)} ({decimal(value)})"
