@@ -33,7 +33,7 @@ class Vector(NamedTuple):
 
 
 class Table:
-    """An immutable matrix with two views, `integers` and `entries`; each is made when first used."""
+    """An immutable matrix with two views, `integers` and `entries`, each made on first use."""
 
     def __init__(self, rows: IntegerRows, scale: int = 1) -> None:
         self.__dict__["integers"] = rows, scale
