@@ -1,0 +1,1 @@
+"""Testing other people's solvers and learners against exact answers."""

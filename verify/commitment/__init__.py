@@ -1,0 +1,1 @@
+"""The best commitment against one follower, and the linear programs behind it."""

@@ -1,0 +1,1 @@
+"""Several followers: their equilibria, and the best commitment against them."""
