@@ -1,0 +1,127 @@
+"""Algorithm 2's stage solver: the commitment for rewards r(a, b) + g(a), for any g.
+
+As g does not depend on b, it never changes the followers' reply, and with one follower the best
+commitment is one of a finite set that depends on the rewards alone.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import chain
+from math import comb
+from operator import mul, sub
+from typing import NamedTuple
+
+from snecheck.verify.cones import extreme_rays
+from snecheck.verify.errors import InputError
+from snecheck.verify.game import Game
+from snecheck.verify.policies import next_states
+from snecheck.verify.replies import reply
+from snecheck.verify.solve import solve_stage
+from snecheck.verify.stages import Mix, Profile, Stage, StageAnswer, Ties, joint, payoff, pure
+from snecheck.verify.tables import Vector, dot
+
+MAX_BASES = 300  # past this, listing a stage's vertices costs more than solving it each time
+
+
+class Choice(NamedTuple):
+    """A profile for one stage, with what the learner needs of it as integers over `scale`."""
+
+    profile: Profile
+    reward: int  # the leader's mean reward
+    mix: Sequence[int]  # the leader's probabilities
+    moves: Sequence[int]  # the true distribution of x', used only to measure regret
+    scale: int
+    joint: Vector  # the distribution of (a, b)
+    shortfall: Fraction  # it is this near the stage's supremum, or nearer
+
+
+Chooser = Callable[[Sequence[int], int], Choice]  # called with g's numerators and their scale
+
+
+def choice_of(game: Game, h: int, x: int, profile: Profile, shortfall: Fraction) -> Choice:
+    reward = payoff(game.stages[h][x].payoffs[0], profile)
+    moves = next_states(game, h, x, profile).fractions()
+    numerators, scale = Vector.of([reward, *profile[0], *moves])
+    split = 1 + game.actions[0]
+    mix, onward = numerators[1:split], numerators[split:]
+    return Choice(profile, numerators[0], mix, onward, scale, joint(profile), shortfall)
+
+
+def chooser(game: Game, h: int, x: int, ties: Ties, eta: Fraction) -> Chooser:
+    """With eta = 0 an unattained supremum is represented by its limit, which nobody can play."""
+    stage = game.stages[h][x]
+    if game.followers > 1 or comb(game.actions[0] + game.replies, game.replies) > MAX_BASES:
+        return _solving_chooser(game, h, x, ties, eta)
+    profiles = sorted(
+        set(_candidates(stage, ties, eta, reach=game.horizon)),
+        key=lambda profile: (sum(map(bool, profile[0])), [[-p for p in mix] for mix in profile]),
+    )
+    choices = [choice_of(game, h, x, profile, eta) for profile in profiles]
+    factors, _ = Vector.of([Fraction(1, choice.scale) for choice in choices])
+    rows = [[f * n for n in (c.reward, *c.mix)] for f, c in zip(factors, choices)]
+
+    def choose(g: Sequence[int], scale: int) -> Choice:
+        point = (scale, *g)
+        scores = [sum(map(mul, row, point)) for row in rows]
+        return choices[scores.index(max(scores))]
+
+    return choose
+
+
+def _solving_chooser(game: Game, h: int, x: int, ties: Ties, eta: Fraction) -> Chooser:
+    stage = game.stages[h][x]
+    solve: Callable[[Vector, Fraction], StageAnswer]
+    if game.followers > 1:
+        from snecheck.verify.followers.optimum import tilted_solver
+
+        solve = tilted_solver(stage, ties)
+    else:
+
+        def solve(g: Vector, within: Fraction) -> StageAnswer:
+            return solve_stage(stage.with_leader(stage.payoffs[0].plus(g)), ties, within)
+
+    @lru_cache(maxsize=64)
+    def best(differences: tuple[Fraction, ...]) -> Choice:
+        answer = solve(Vector.of(differences), eta or Fraction(1, 2**64))
+        if answer.profile is None or answer.earned is None:
+            raise InputError(
+                f"step {h}, state {x}: the followers' equilibrium is irrational, "
+                "so the learner cannot play it exactly"
+            )
+        return choice_of(game, h, x, answer.profile, answer.upper - answer.earned)
+
+    return lambda g, scale: best(Vector([n - g[0] for n in g], scale).fractions())
+
+
+def _candidates(stage: Stage, ties: Ties, eta: Fraction, reach: int) -> Iterator[Profile]:
+    """Profiles among which one is within eta of the supremum for every |g| <= reach."""
+    count = stage.actions[0]
+    if len(stage.actions) == 1:
+        yield from ((pure(a, count),) for a in range(count))
+        return
+    (leader, scale), (follower, _) = (table.integers for table in stage.payoffs)
+    gains, columns = list(zip(*leader)), list(zip(*follower))
+    spread = Fraction(max(chain(*leader)) - min(chain(*leader)), scale) + 2 * reach
+    step = Fraction(1, 2 ** int(spread / eta).bit_length()) if eta else Fraction(0)
+    for b, column in enumerate(columns):
+        beats = [list(map(sub, column, other)) for other in columns if other != column]
+        corners = [_mix(ray.direction) for ray in extreme_rays(count, beats)]
+        if ties == "optimistic":
+            yield from ((corner, *reply(stage, corner, ties)) for corner in corners)
+            continue
+        centre = [sum(weights) / Fraction(len(corners)) for weights in zip(*corners)]
+        if not corners or any(dot(row, Vector.of(centre).numerators) == 0 for row in beats):
+            continue  # the follower can always refuse a response that is nowhere strictly best
+        twins = [list(map(sub, gain, gains[b])) for gain, c in zip(gains, columns) if c == column]
+        for ray in extreme_rays(count, beats + twins):
+            corner = _mix(ray.direction)
+            limit, real = (corner, pure(b, len(columns))), (corner, *reply(stage, corner, ties))
+            yield real
+            if payoff(stage.payoffs[0], real) < payoff(stage.payoffs[0], limit):
+                inside = tuple(p + step * (c - p) for p, c in zip(corner, centre))
+                yield (inside, *reply(stage, inside, ties)) if step else limit
+
+
+def _mix(direction: Sequence[int]) -> Mix:
+    return Vector(direction, sum(direction)).fractions()
