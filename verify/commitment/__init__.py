@@ -1,1 +1,1 @@
-"""The best commitment against one follower, and the linear programs behind it."""
+"""The leader's best commitment against one follower, by linear programs in integers."""

@@ -1,0 +1,109 @@
+"""The Stackelberg value against one follower (von Stengel and Zamir, 2010)."""
+
+from fractions import Fraction
+
+from snecheck.verify.commitment.pessimism import approach, attain, way_in
+from snecheck.verify.commitment.search import Search
+from snecheck.verify.commitment.simplex import Multipliers, Program, Row, Weights, mix_rows, weigh
+from snecheck.verify.errors import OutOfTimeError
+from snecheck.verify.stages import Stage, StageAnswer, Ties, pure
+
+_ZERO = Fraction(0)
+
+
+class Commitment:
+    """One stage being solved. What the search learns stays here, for a certificate to use."""
+
+    limit: tuple[Program, Weights] | None = None  # the optimal program, and a way into its region
+    unsettled: Program | None = None
+
+    def __init__(self, stage: Stage, ties: Ties, deadline: float | None = None) -> None:
+        leader, self.scale = stage.payoffs[0].integers
+        follower, self.follower_scale = stage.payoffs[1].integers
+        self.search = Search(list(zip(*leader)), follower, None, deadline)
+        self.pessimistic = ties == "pessimistic"
+        self.thin: dict[int, Multipliers] = {}  # actions whose regions have no interior
+
+    def solve(self, within: Fraction) -> StageAnswer:
+        try:
+            best = self._attaining() if self.pessimistic else self.search.best()
+        except OutOfTimeError:
+            if self.limit:
+                return self._approached(within)._replace(attained=None)
+            return self._best_pure()
+        if best is None:
+            return self._approached(within)
+        return self._answer(
+            best.point(),
+            best.determinant,
+            best.scores
+            if best.action in best.objectives and best.follower is self.search.follower
+            else None,
+        )
+
+    def _attaining(self) -> Program | None:
+        """A program whose optimum earns the pessimistic value; failing that, `limit` is set."""
+        search = self.search
+        while program := search.best(self.limit and self.limit[0]):
+            action, scores = program.action, program.scores
+            if scores.count(scores[action]) == 1:
+                return program
+            tied, point = _best_responses(scores), program.point()
+            if min([weigh(point, search.gains[k]) for k in tied]) >= program.cost[-1]:
+                return program
+            twins = [k for k in tied if all(row[k] == row[action] for row in search.follower)]
+            if len(twins) > len(program.objectives):
+                search.merge(program, twins)
+                continue
+            self.unsettled = program
+            if not self.limit:
+                direction = way_in(search, program, tied)
+                if isinstance(direction, Multipliers):
+                    self.thin[action], self.unsettled = direction, None
+                    continue
+                self.limit = program, direction
+            if not program.optimum_is_unique():
+                face = attain(search, program)
+                if isinstance(face, Program):
+                    return face
+        return None
+
+    def _answer(self, point: Weights, total: int, scores: Row | None = None) -> StageAnswer:
+        """The answer if this commitment is optimal."""
+        search = self.search
+        scores = scores or mix_rows(point, search.follower)
+        sign = 1 if self.pessimistic else -1
+        pay, response = min(
+            [(sign * weigh(point, search.gains[k]), k) for k in _best_responses(scores)]
+        )
+        mix = [_ZERO] * len(search.follower)
+        for a, weight in point.items():
+            mix[a] = Fraction(weight * search.masses[a] if search.masses else weight, total)
+        earned = Fraction(sign * pay, total * self.scale)
+        return StageAnswer(earned, earned, True, (tuple(mix), pure(response, len(scores))), earned)
+
+    def _approached(self, within: Fraction) -> StageAnswer:
+        assert self.limit
+        program, direction = self.limit
+        near = self._answer(*approach(program, direction, within * self.scale))
+        value = Fraction(program.cost[-1], program.determinant * self.scale)
+        return StageAnswer(value, value, False, near.profile, near.earned)
+
+    def _best_pure(self) -> StageAnswer:
+        """What can be said when time has run out."""
+        search = self.search
+        masses = search.masses or [1] * len(search.follower)
+        answers = (self._answer({a: 1}, masses[a], row) for a, row in enumerate(search.follower))
+        best = max(answers, key=lambda answer: answer.lower)
+        program = self.unsettled
+        ceiling = Fraction(program.cost[-1], program.determinant) if program else search.ceiling()
+        if ceiling == best.lower * self.scale:
+            return best
+        return best._replace(upper=ceiling / self.scale, attained=None)
+
+
+def _best_responses(scores: Row) -> list[int]:
+    top = max(scores)
+    if scores.count(top) == 1:
+        return [scores.index(top)]
+    return [k for k, score in enumerate(scores) if score == top]

@@ -1,0 +1,175 @@
+"""One linear program, by a fraction-free dual simplex that builds a row only if it is violated."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from snecheck.verify.tables import dot
+
+Row = Sequence[int]
+Weights = dict[int, int]  # sparse: a missing key weighs 0
+
+
+class Multipliers(NamedTuple):
+    """Non-negative weights on the objectives, and on the follower's margin over each rival."""
+
+    objectives: Weights
+    rivals: Weights
+
+
+def mix_rows(weights: Weights, rows: Sequence[Row]) -> Row:
+    """The weighted sum of rows."""
+    if len(weights) == 2:
+        (a, u), (b, v) = weights.items()
+        return [u * x + v * y for x, y in zip(rows[a], rows[b])]
+    if len(weights) == 3:
+        (a, u), (b, v), (c, w) = weights.items()
+        return [u * x + v * y + w * z for x, y, z in zip(rows[a], rows[b], rows[c])]
+    factors = list(weights.values())
+    return [dot(factors, column) for column in zip(*[rows[a] for a in weights])]
+
+
+def weigh(weights: Weights, column: Row) -> int:
+    return sum([weight * column[a] for a, weight in weights.items()])
+
+
+class Program:
+    """Maximise the least of `objectives[c] . z` where the follower's `action` is a best response.
+
+    The variables are z >= 0 with `masses . z = 1`; without masses, z is a distribution.
+    A tableau row holds, over `determinant`, a coefficient for each non-basic variable and then a
+    constant. Only the rows of the basic z and of the objective (`cost`) are kept. The constant of
+    `cost` bounds the optimum from above at every step.
+    Variables are labelled z first, then the margin over each rival, then each objective's surplus.
+    """
+
+    empty: Multipliers | None = None  # once set, it shows that the action is never a best response
+    scores: Row = ()  # at the optimum, a positive multiple of the follower's payoffs
+    stalled = 0
+
+    def __init__(
+        self, objectives: dict[int, Row], follower: Sequence[Row], action: int, masses: Row | None
+    ) -> None:
+        self.objectives, self.follower = objectives, follower
+        self.action, self.masses = action, masses
+        first = next(iter(objectives))
+        gains, size = objectives[first], len(follower)
+        if masses is None:
+            top, mass = max(gains), 1
+            start = gains.index(top)
+            cost = [gain - top for gain in gains]
+            row = [-1] * size
+        else:
+            start = 0
+            for a in range(size):
+                if gains[a] * masses[start] > gains[start] * masses[a]:
+                    start = a
+            top, mass = gains[start], masses[start]
+            cost = [gain * mass - top * own for gain, own in zip(gains, masses)]
+            row = [-own for own in masses]
+        cost[start], row[start] = -mass, 0
+        cost.append(top)
+        row.append(1)
+        self.cost, self.basic, self.determinant = cost, {start: row}, mass
+        self.first_surplus = size + len(follower[0])
+        self.labels = list(range(size))
+        self.labels[start] = self.first_surplus + first
+
+    def point(self) -> Weights:
+        """The current z, times the determinant."""
+        return {a: row[-1] for a, row in self.basic.items()}
+
+    def improve(self) -> bool:
+        """Take one step. False: there is none, as the program is solved or `empty`."""
+        # Bland's rule, the lowest label first, cannot cycle but is slow: it is the last resort.
+        cautious = self.stalled > 20 + len(self.labels)
+        violated = self._violated(cautious)
+        if violated is None:
+            return False
+        leaving, row = violated
+        cost, labels = self.cost, self.labels
+        entering, price, pivot = -1, -1, 0
+        for j in (
+            sorted(range(len(labels)), key=labels.__getitem__) if cautious else range(len(labels))
+        ):
+            rate = row[j]
+            if rate > 0 and cost[j] * pivot > price * rate:
+                entering, price, pivot = j, cost[j], rate
+        if entering < 0:
+            self.empty = self._multipliers([*row[:-1], -self.determinant], [*labels, leaving])
+            return False
+        self.stalled = 0 if price else self.stalled + 1
+        self._pivot(leaving, row, entering)
+        return True
+
+    def _violated(self, lowest: bool) -> tuple[int, list[int]] | None:
+        """The label and row of a variable that is negative."""
+        basic, follower, action = self.basic, self.follower, self.action
+        if len(basic) == 1:
+            (a,) = basic
+            scores = follower[a]
+        else:
+            point = self.point()
+            if min(point.values()) < 0:
+                a = min(point, key=(lambda a: (point[a] >= 0, a)) if lowest else point.__getitem__)
+                return a, basic[a]
+            scores = mix_rows(point, follower)
+        own, top = scores[action], max(scores)
+        if top > own:
+            rival = scores.index(next(s for s in scores if s > own) if lowest else top)
+            margin = [row[action] - row[rival] for row in follower]
+            return len(follower) + rival, self._express(margin)
+        if len(self.objectives) > 1:
+            point, bound = self.point(), self.cost[-1]
+            pays = {c: weigh(point, gains) for c, gains in self.objectives.items()}
+            if short := [c for c, pay in pays.items() if pay < bound]:
+                c = min(short) if lowest else min(short, key=pays.__getitem__)
+                row = [x - y for x, y in zip(self._express(self.objectives[c]), self.cost)]
+                return self.first_surplus + c, row
+        self.scores = scores
+        return None
+
+    def _express(self, form: Row) -> list[int]:
+        """The tableau row of `form . z`."""
+        size, determinant = len(form), self.determinant
+        row = [determinant * form[label] if label < size else 0 for label in self.labels]
+        row.append(0)
+        for a, basic in self.basic.items():
+            if factor := form[a]:
+                row = [x + factor * y for x, y in zip(row, basic)]
+        return row
+
+    def _pivot(self, leaving: int, row: list[int], entering: int) -> None:
+        """Bareiss's update: every division is exact."""
+        basic, old, pivot = self.basic, self.determinant, row[entering]
+        basic.pop(leaving, None)
+        for other in (self.cost, *basic.values()):
+            factor = other[entering]
+            other[:] = [(pivot * x - factor * y) // old for x, y in zip(other, row)]
+            other[entering] = factor
+        label = self.labels[entering]
+        if label < len(self.labels):
+            basic[label] = solved = [-x for x in row]
+            solved[entering] = old
+        self.labels[entering], self.determinant = leaving, pivot
+
+    def multipliers(self) -> Multipliers:
+        """What proves the current bound, or that the program is empty."""
+        return self.empty or self._multipliers(self.cost, self.labels)
+
+    def _multipliers(self, row: Row, labels: Row) -> Multipliers:
+        size, surplus = len(self.labels), self.first_surplus
+        used = [(label, -x) for label, x in zip(labels, row) if x and label >= size]
+        return Multipliers(
+            {label - surplus: x for label, x in used if label >= surplus},
+            {label - size: x for label, x in used if label < surplus},
+        )
+
+    def optimum_is_unique(self) -> bool:
+        """A sufficient test: leaving the vertex along any edge has a price."""
+        return 0 not in self.cost[:-1]
+
+    def away_from_rivals(self) -> Weights:
+        """The direction in z that widens each non-basic margin alike."""
+        size, surplus = len(self.labels), self.first_surplus
+        edges = [j for j, label in enumerate(self.labels) if size <= label < surplus]
+        return {a: sum([row[j] for j in edges]) for a, row in self.basic.items()}
