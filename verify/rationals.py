@@ -6,19 +6,18 @@ import sys
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from numbers import Rational, Real
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from snecheck.verify.errors import InputError, quoted
 
 Exact = int | Fraction
 Number = int | Fraction | float | str  # what public functions accept
 
-MAX_DIGITS = 100_000
 MAX_EXPONENT = 10_000
 MAX_FLOAT_DENOMINATOR = 10**6
-_PLAIN_DIGITS = 600  # int() and str() may be capped as low as 640 digits
+PLAIN_DIGITS = 600  # int() and str() may be capped as low as 640 digits
 
-_RATIO = re.compile(r"([+-]?)([0-9]+)(?:\s*/\s*([0-9]+))?")
+_RATIO = re.compile(r"([+-]?[0-9]+)(?:\s*/\s*([0-9]+))?")
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
 
 
@@ -42,46 +41,57 @@ def _convert(value: Any) -> Exact:
     raise InputError(f"expected a number, found {quoted(value)}")
 
 
-def parse(text: str, *, unquoted: bool = False, max_digits: int | None = MAX_DIGITS) -> Exact:
-    """An integer, `p/q` or decimal, exact as written.
+def parse(text: str, *, unquoted: bool = False) -> Exact:
+    """An integer, `p/q` or decimal, exact as written, in time nearly linear in its length.
 
     An `unquoted` decimal of 15 to 19 significant digits is a printed float, and is read as one.
     """
-    text = text.strip()
-    if max_digits is not None and len(text) > 2 * max_digits:
-        raise InputError(f"the number {quoted(text)} has more than {max_digits:,} digits")
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
     if ratio := _RATIO.fullmatch(text):
-        sign, top, bottom = ratio.groups()
-        numerator = _integer(top, max_digits) * (-1 if sign == "-" else 1)
+        top, bottom = ratio.groups()
         if bottom is None:
-            return numerator
+            return _integer(top)
         if not bottom.strip("0"):
             raise InputError(f"{quoted(text)} divides by zero")
-        return Fraction(numerator, _integer(bottom, max_digits))
+        return _quotient(_integer(top), _integer(bottom))
     decimal = _DECIMAL.fullmatch(text)
     if not decimal:
         raise InputError(f"expected an integer, a decimal or p/q, found {quoted(text)}")
     sign, whole, part, power = decimal.groups("")
-    exponent = _integer(power.lstrip("+-") or "0", max_digits)
-    if exponent > MAX_EXPONENT:
+    exponent = _integer(power) if power else 0
+    if abs(exponent) > MAX_EXPONENT:
         raise InputError(f"the exponent of {quoted(text)} is beyond the limit of {MAX_EXPONENT:,}")
-    shift = (-exponent if power.startswith("-") else exponent) - len(part)
-    digits = _integer(whole + part, max_digits) * (-1 if sign == "-" else 1)
     if unquoted and part and 15 <= len((whole + part).lstrip("0")) <= 19:
         printed = float(text)
         if sys.float_info.min <= abs(printed) <= sys.float_info.max:
             return from_float(printed)
-    return digits * 10**shift if shift >= 0 else Fraction(digits, 10**-shift)
+    digits, shift = _integer(sign + whole + part), exponent - len(part)
+    return digits * 10**shift if shift >= 0 else _quotient(digits, 10**-shift)
 
 
-def _integer(digits: str, max_digits: int | None) -> int:
-    if len(digits) <= _PLAIN_DIGITS:
+def _integer(digits: str) -> int:
+    if len(digits) <= PLAIN_DIGITS:
         return int(digits)
-    if max_digits is not None and len(digits) > max_digits:
-        raise InputError(f"the number {quoted(digits)} has more than {max_digits:,} digits")
     from flint import fmpz
 
-    return int(fmpz(digits))
+    return int(fmpz(digits.removeprefix("+")))
+
+
+@Rational.register
+class _LowestTerms(NamedTuple):
+    """`Fraction` trusts a `Rational` to be reduced, and skips its own quadratic gcd."""
+
+    numerator: int
+    denominator: int
+
+
+def _quotient(top: int, bottom: int) -> Fraction:
+    if bottom.bit_length() < 50_000:
+        return Fraction(top, bottom)
+    from flint import fmpq
+
+    reduced = fmpq(top, bottom)
+    return Fraction(cast(Rational, _LowestTerms(int(reduced.p), int(reduced.q))))
 
 
 def from_float(value: Any) -> Exact:
@@ -152,7 +162,7 @@ def isqrt_up(numerator: int, denominator: int) -> int:
 
 def text(value: Exact) -> str:
     """`"7/2"` or `"3"`, with every digit."""
-    if max(value.numerator.bit_length(), value.denominator.bit_length()) <= 3 * _PLAIN_DIGITS:
+    if max(value.numerator.bit_length(), value.denominator.bit_length()) <= 3 * PLAIN_DIGITS:
         return str(value)
     from flint import fmpz
 
@@ -161,8 +171,11 @@ def text(value: Exact) -> str:
 
 
 def texts(data: Any) -> Any:
-    """Nested data ready for JSON: each `Fraction` becomes its exact string."""
-    if isinstance(data, Fraction):
+    """Nested data ready for JSON: each `Fraction` becomes its exact string.
+
+    So does an integer too long for `json` to write.
+    """
+    if isinstance(data, Fraction) or (type(data) is int and data.bit_length() > 14_000):
         return text(data)
     if isinstance(data, dict):
         return {key: texts(item) for key, item in data.items()}

@@ -1,0 +1,80 @@
+"""JSON with exact numbers of any length, and errors that name the place."""
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from snecheck.files.limits import digit_skeleton, require_shallow, require_small_exponents
+from snecheck.verify.errors import InputError, quoted
+from snecheck.verify.rationals import PLAIN_DIGITS, Exact, parse, texts
+
+
+@lru_cache(maxsize=4096)
+def _number(token: str) -> Exact:
+    return parse(token, unquoted=True)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data = dict(pairs)
+    if len(data) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"the key {quoted(key)} appears twice")
+    return data
+
+
+def parse_json(text: str, *, one_line: bool = False) -> Any:
+    require_shallow(text)
+    require_small_exponents(text)
+    refused: list[InputError] = []
+
+    def deferring(read: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        """A hook is not told where it is, so its first error is left in the data to be found."""
+
+        def hook(token: Any) -> Any:
+            try:
+                return read(token)
+            except InputError as error:
+                refused.append(error)
+                return error
+
+        return hook
+
+    number = deferring(_number)
+    try:
+        data = json.loads(
+            text,
+            parse_float=number,
+            parse_constant=number,
+            parse_int=number if b"0" * PLAIN_DIGITS in digit_skeleton(text) else None,
+            object_pairs_hook=deferring(_object),
+        )
+    except json.JSONDecodeError as error:
+        line = "" if one_line else f"line {error.lineno}, "
+        found = quoted(text[error.pos : error.pos + 12]) if text[error.pos :].strip() else "the end"
+        cause = error.msg.removesuffix(" at")
+        raise InputError(f"{line}column {error.colno}: not JSON: {cause} at {found}") from None
+    if refused:
+        _raise_refusal(data, "")
+    return data
+
+
+def _raise_refusal(data: Any, place: str) -> None:
+    if isinstance(data, InputError):
+        raise InputError(f"{place.removeprefix('.')}: {data}" if place else str(data))
+    if isinstance(data, dict):
+        for key, item in data.items():
+            _raise_refusal(item, f"{place}.{key[:40]}")
+    elif isinstance(data, list) and {list, dict, InputError} & set(map(type, data)):
+        for index, item in enumerate(data):
+            _raise_refusal(item, f"{place}[{index}]")
+
+
+def json_text(data: Any) -> str:
+    """An object has one key to a line, which keeps tables compact and files easy to compare."""
+    dump = json.JSONEncoder(allow_nan=False, ensure_ascii=False).encode
+    if not isinstance(data, dict):
+        return dump(texts(data)) + "\n"
+    lines = (f" {dump(str(key))}: {dump(texts(item))}" for key, item in data.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
