@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
-from snecheck.verify.learning.planner import Plan, Planner
+from snecheck.verify.learning.planner import Data, Plan, Planner
 from snecheck.verify.policies import Step, draw, draw_move
 
 
@@ -13,8 +13,9 @@ class Episode(NamedTuple):
     steps: tuple[Step, ...]
 
 
-def run_online(planner: Planner, episodes: int, seed: int) -> Iterator[Episode]:
-    game, random, data = planner.game, Random(seed), planner.no_data()
+def run_online(planner: Planner, episodes: int, seed: int, past: Data = ()) -> Iterator[Episode]:
+    """Each episode's plan and trajectory, starting from the `past` data if there are any."""
+    game, random, data = planner.game, Random(seed), past or planner.no_data()
     replies = game.replies
     for _ in range(episodes):
         plan = planner.plan(data)

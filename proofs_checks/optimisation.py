@@ -1,0 +1,145 @@
+"""The optimisation error, online (C.4) and offline (F.3)."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+
+from hypothesis import strategies as st
+
+from snecheck.proofs_checks import faults
+from snecheck.proofs_checks.setting import STANDING, fork, fork_visits, optimum, require_learnable
+from snecheck.properties.cases import Case
+from snecheck.properties.claims import Erratum, claim
+from snecheck.properties.statements import AtMost, Comparison, Statement, provided
+from snecheck.properties.strategies import datasets, runs
+from snecheck.verify.game import Game
+from snecheck.verify.learning.accuracy import event_holds
+from snecheck.verify.learning.decomposition import Ledger, Model, Rival, cells_of, chances_of
+from snecheck.verify.learning.planner import Plan, Planner, policy_of_plan, q_tables, shortfall
+from snecheck.verify.learning.settings import paper_epsilon
+from snecheck.verify.solve import solve_stage
+
+WHY = (
+    "The net errs at both of the policies compared, so a step can lose 2 eps. Only the last step, "
+    "whose clip is [0, 0], has no net error; so the bound fails from H = 3."
+)
+MISLED = Case(
+    fork((0, 1), (Fraction(1, 2), 0)),
+    {"episodes": 1, "beta": Fraction(1, 4), "visits": fork_visits(15, 15)},
+)
+
+
+def near_tie(gaps: Sequence[Fraction], shift: Fraction, visits: int) -> Case:
+    """One state. Action 0 pays gaps[h] epsilons more, and the net leans `shift` epsilons against it.
+
+    With visits to each action the case is offline, and without any it is the first online episode.
+    """
+    horizon, episodes = len(gaps) + 1, max(1, 2 * visits)
+
+    def game(epsilon: Fraction) -> Game:
+        leader = [[[[gap * epsilon], [0]]] for gap in (*gaps, 0)]
+        return Game.from_arrays([leader, [[[[0], [0]]]] * horizon], [[[[1], [1]]]] * horizon)
+
+    eps = paper_epsilon(game(Fraction(0)), episodes, offline=visits > 0)
+    data = [[h + 1, 0, a, 0, visits] for h in range(horizon) for a in (0, 1) if visits]
+    net = {"eps": eps, "net_shift": [-shift * eps, shift * eps], "bits": 8}
+    return Case(game(eps), {"episodes": episodes, "beta": Fraction(1, 2), "visits": data, **net})
+
+
+def near_ties(visits: int) -> st.SearchStrategy[Case]:
+    def quarters(most: int) -> st.SearchStrategy[Fraction]:
+        return st.integers(0, most).map(lambda n: Fraction(n, 4))
+
+    gaps = st.integers(1, 3).flatmap(lambda steps: st.tuples(*[quarters(8)] * steps))
+    return st.builds(near_tie, gaps, quarters(4), st.just(visits))
+
+
+def _stage_losses(game: Game, plan: Plan, epsilon: Fraction, at: str) -> Iterator[Comparison]:
+    for h, (step, tables) in enumerate(zip(plan, q_tables(game, plan))):
+        net_error = 2 * epsilon * (h < game.horizon - 1)
+        for x, (value, choice) in enumerate(zip(step.values.fractions(), step.choices)):
+            supremum = solve_stage(game.stages[h][x].with_leader(tables[x]), "pessimistic").lower
+            name = "stage loss <= 2 eps + eta" if net_error else "stage loss <= eta without a net"
+            yield AtMost(
+                supremum - value, net_error + choice.shortfall, name, f"{at}step {h}, state {x}"
+            )
+
+
+def _optimisation_error(case: Case, plans: Sequence[Plan]) -> Statement:
+    game, epsilon, best = case.game, case.number("eps", 0), optimum(case.game)
+    assert best.policy is not None  # with two followers or fewer, a rational policy comes near
+    model = Model.of(game)
+    rival = Rival.of(model, chances_of(game, best.policy))
+    ledgers = (
+        Ledger(model, cells_of(q_tables(game, plan)), chances_of(game, policy_of_plan(plan)))
+        for plan in plans
+    )
+    error = sum(ledger.optimisation(rival) for ledger in ledgers)
+    printed = epsilon * len(plans) * game.horizon
+    repaired = 2 * epsilon * len(plans) * (game.horizon - 1)
+    granted = sum(map(shortfall, plans)) * game.horizon  # the paper has eta = 0
+    return Statement(
+        printed=provided(
+            bool(best.attained),
+            "the game has an equilibrium",
+            AtMost(error, printed + granted, "opt <= eps H an episode"),
+        ),
+        repaired=[
+            AtMost(error, repaired + granted, "opt <= slack an episode"),
+            *(_stage_losses(game, plan, epsilon, f"pass {k}, ") for k, plan in enumerate(plans, 1)),
+        ],
+        informative=game.actions[0] > 1,
+        shown={
+            "g": [step.g.fractions()[: game.actions[0]] for step in plans[0]],
+            "event": event_holds(game, plans[0], case.number("beta")),
+            "optimisation_error": Fraction(error),
+            "printed_bound": printed,
+            "repaired_bound": repaired,
+        },
+    )
+
+
+@claim(
+    "C.4",
+    title="Optimisation error",
+    statement="For the optimal rival, the optimisation terms of C.8 sum to at most eps K H.",
+    hypotheses=STANDING,
+    uses=["existence", "C.1"],
+    erratum=Erratum("wrong constant", WHY, "They sum to at most K (2 eps (H - 1) + eta H)."),
+    over=partial(runs, episodes=(1, 3), past=(0, 12)),
+    pinned=[near_tie([Fraction(9, 5)] * 2, Fraction(1), visits=0), MISLED],
+    catches=[faults.IGNORED_G],
+)
+def online_optimisation(case: Case, planner: type[Planner] = Planner) -> Statement:
+    """On runs, the sum; and in every stage, Q's supremum from the solver against V."""
+    require_learnable(case.game)
+    return _optimisation_error(case, [episode.plan for episode in case.run(planner)])
+
+
+@claim(
+    "F.3",
+    title="Optimisation error, offline",
+    statement="For the optimal rival, the optimisation term of F.2 is at most eps H.",
+    hypotheses=STANDING,
+    uses=["existence", "F.1"],
+    erratum=Erratum("wrong constant", WHY, "It is at most 2 eps (H - 1) + eta H."),
+    over=datasets,
+    pinned=[near_tie([Fraction(9, 5)] * 2, Fraction(1), visits=3), MISLED],
+    catches=[faults.IGNORED_G],
+)
+def offline_optimisation(case: Case, planner: type[Planner] = Planner) -> Statement:
+    """On data sets, the term; and in every stage, Q's supremum from the solver against V."""
+    require_learnable(case.game)
+    return _optimisation_error(case, [case.offline_plan(planner)])
+
+
+@online_optimisation.also(over=near_ties(visits=0), share=Fraction(1))
+def online_near_ties(case: Case) -> Statement:
+    """The same where actions are within 2 eps of each other and the net leans the wrong way."""
+    return _optimisation_error(case, [episode.plan for episode in case.run()])
+
+
+@offline_optimisation.also(over=near_ties(visits=3), share=Fraction(1))
+def offline_near_ties(case: Case) -> Statement:
+    """The same where actions are within 2 eps of each other and the net leans the wrong way."""
+    return _optimisation_error(case, [case.offline_plan()])

@@ -1,0 +1,106 @@
+"""A game with parameters. Drawn, pinned and saved cases are all read by the same accessors."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from snecheck.verify.arrays import read_array, shape_of
+from snecheck.verify.errors import InputError
+from snecheck.verify.game import Game
+from snecheck.verify.learning.nets import named_net, shifted
+from snecheck.verify.learning.offline import Visits, episodes_in
+from snecheck.verify.learning.online import Episode, run_online
+from snecheck.verify.learning.planner import Plan, Planner
+from snecheck.verify.learning.settings import Settings
+from snecheck.verify.policies import Policy, read_policy
+from snecheck.verify.rationals import exact, whole_number
+from snecheck.verify.stages import DEFAULT_WITHIN
+
+MAX_REPLAYED_EPISODES = 10_000
+
+
+@dataclass(frozen=True)
+class Case:
+    """`parameters` holds only what JSON can: numbers (`Fraction` too), text, lists and dicts."""
+
+    game: Game
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        if name not in self.parameters and default is None:
+            raise InputError(f"parameters: {name!r} is missing")
+        return self.parameters.get(name, default)
+
+    def number(self, name: str, default: Any = None) -> Fraction:
+        return exact(self.get(name, default), f"parameters.{name}")
+
+    def whole(
+        self, name: str, default: Any = None, minimum: int = 0, limit: int | None = None
+    ) -> int:
+        count = whole_number(self.get(name, default), f"parameters.{name}", minimum)
+        if limit is not None and count > limit:
+            raise InputError(f"parameters.{name}: must be at most {limit:,}")
+        return count
+
+    def array(self, name: str, shape: Sequence[int] | None = None) -> Any:
+        """Nested tuples of `Fraction`, of the given shape or of any."""
+        data, place = self.get(name), f"parameters.{name}"
+        return read_array(data, shape or shape_of(data, place) or (1,), place)
+
+    def policy(self, name: str) -> Policy:
+        return read_policy(self.get(name), self.game, f"parameters.{name}")
+
+    def with_parameters(self, **changes: Any) -> "Case":
+        return Case(self.game, {**self.parameters, **changes})
+
+    def visits(self) -> Visits:
+        """From rows [h, x, a, x', count], in which h counts from 1 and the rest from 0."""
+        game, rows = self.game, self.get("visits", [])
+        tally: Visits = Counter()
+        for row in read_array(rows, (len(rows), 5), "parameters.visits") if rows else ():
+            h, x, a, following, times = (whole_number(n, "parameters.visits") for n in row)
+            if (
+                not 1 <= h <= game.horizon
+                or a >= game.actions[0]
+                or max(x, following) >= game.states
+            ):
+                raise InputError(f"parameters.visits: {[h, x, a, following]} is not in the game")
+            tally[h - 1, x, a, following] += times
+        return tally
+
+    def planner(self, kind: type[Planner] = Planner, offline: bool = False) -> Planner:
+        """The learner for `beta`, and optionally `eps`, `eta`, `bits`, `net` or `net_shift`."""
+        game, seed = self.game, self.whole("seed", 0)
+        settings = Settings(
+            beta=self.number("beta"),
+            epsilon=self.number("eps", 0),
+            eta=self.number("eta", DEFAULT_WITHIN),
+            offline=offline,
+            bits=self.whole("bits", 32),
+        )
+        if "net_shift" in self.parameters:
+            shifts = self.array("net_shift", game.actions[:1]) * game.states
+            if max(map(abs, shifts)) > settings.epsilon:
+                raise InputError("parameters.net_shift: a net moves g by at most eps")
+            return kind(game, settings, shifted(lambda h: shifts))
+        episodes = self.whole("episodes", 1) + episodes_in(self.visits())
+        return kind(
+            game, settings, named_net(self.get("net", "none"), game, settings, episodes, seed)
+        )
+
+    def run(self, kind: type[Planner] = Planner) -> list[Episode]:
+        """Algorithm 1 for `episodes` episodes from `seed`, starting with the `visits` as its past."""
+        episodes = self.whole("episodes", minimum=1, limit=MAX_REPLAYED_EPISODES)
+        planner = self.planner(kind)
+        past = planner.tallied(self.visits().items())
+        return list(run_online(planner, episodes, self.whole("seed", 0), past))
+
+    def offline_plan(self, kind: type[Planner] = Planner) -> Plan:
+        """Algorithm 3 on the `visits`."""
+        planner = self.planner(kind, offline=True)
+        return planner.plan(planner.tallied(self.visits().items()))
+
+
+NO_GAME = Game.from_payoffs([0])  # for the cases of lemmas that are not about a game

@@ -1,0 +1,184 @@
+"""Running one check on a seeded shard of cases, with Hypothesis steering towards the tight ones."""
+
+import json
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from hashlib import blake2b
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import hypothesis
+from hypothesis import HealthCheck, Phase, Verbosity, configuration
+from hypothesis import strategies as st
+from hypothesis.errors import Unsatisfiable
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
+
+from snecheck.properties.claims import Check, Claim, Fault, Form
+from snecheck.properties.judging import Judgement, Tally, judge
+from snecheck.properties.saved import save_case
+from snecheck.verify.errors import InputError
+from snecheck.verify.game import Game
+
+LISTED = -1  # the index of the shard that holds a check's fixed and pinned cases
+MAX_ROUNDS = 12
+MIN_ROUND = 20
+
+Tallies = dict[Form, Tally]
+
+
+class Shard(NamedTuple):
+    """Everything that a worker needs. The result depends on nothing else."""
+
+    claims: Callable[[], Mapping[str, Claim]]
+    claim: str
+    check: int
+    index: int
+    examples: int
+    seed: int
+    game: Game | None = None
+    pinned: bool = True
+    fault: str | None = None
+    shrink: Form | None = None  # replay the shard, and shrink its counterexample to this form
+
+    @property
+    def key(self) -> str:
+        return json.dumps([self.claim, self.check, self.index, self.fault, self.shrink])
+
+
+class _Enough(BaseException):
+    """Leaves Hypothesis at once, which an `Exception` would not."""
+
+
+class _RefutedError(Exception):
+    pass
+
+
+@contextmanager
+def isolated_hypothesis() -> Iterator[None]:
+    """Write nothing to the working directory, and draw the same whatever has been imported."""
+    home = configuration.storage_directory(intent_to_write=False)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        patch.object(providers, "_get_local_constants", Constants),
+    ):
+        configuration.set_hypothesis_home_dir(scratch)
+        try:
+            yield
+        finally:
+            configuration.set_hypothesis_home_dir(getattr(home, "path", home))
+
+
+def explore(
+    strategy: st.SearchStrategy[Any],
+    test: Callable[[Any], None],
+    examples: int,
+    seed: str,
+    shrink: bool = False,
+) -> None:
+    """One Hypothesis run, with every setting fixed."""
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=examples,
+        phases=[Phase.generate, Phase.target, *[Phase.shrink] * shrink],
+        backend="hypothesis",
+        database=None,
+        deadline=None,
+        derandomize=False,
+        print_blob=False,
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    @hypothesis.given(strategy)
+    def run(case: Any) -> None:
+        test(case)
+
+    with isolated_hypothesis(), suppress(Unsatisfiable):
+        run()
+
+
+def strategy_for(check: Check, game: Game | None) -> st.SearchStrategy[Any] | None:
+    """None if the check draws nothing, or cannot be turned on that game."""
+    over = check.over
+    if over is None:
+        return None
+    if isinstance(over, st.SearchStrategy):
+        return over if game is None else over.map(lambda case: _swap_game(case, game))
+    strategy = over() if game is None else over(st.just(game))
+    if not isinstance(strategy, st.SearchStrategy):
+        raise InputError(f"{check.name}: `over` must be a Hypothesis strategy")
+    return strategy
+
+
+def _swap_game(case: Any, game: Game) -> Game:
+    hypothesis.assume(isinstance(case, Game))
+    return game
+
+
+class _Search:
+    """Counts distinct cases, as Hypothesis repeats itself while it climbs and on small domains."""
+
+    def __init__(self, shard: Shard) -> None:
+        self.shard, self.claim = shard, shard.claims()[shard.claim]
+        self.check: Check = self.claim.checks[shard.check]
+        self.fault: Fault | None = {f.name: f for f in self.check.catches}.get(shard.fault or "")
+        self.tallies: Tallies = defaultdict(Tally)
+        self.seen: dict[bytes, Judgement] = {}
+        self.smallest: Tally | None = None
+
+    def record(self, case: Any) -> Judgement:
+        key = blake2b(repr(save_case(case)).encode(), digest_size=16).digest()
+        if key not in self.seen:
+            self.seen[key] = judge(self.claim, self.check, case, self.fault)
+            for form, tally in self.seen[key].forms.items():
+                self.tallies[form].add(tally)
+        return self.seen[key]
+
+    def finished(self) -> bool:
+        if self.shard.shrink and self.smallest:
+            return False
+        sound: Form = "repaired" if self.claim.erratum else "printed"
+        if self.fault and self.tallies[sound].refuting:
+            return True
+        counts = {form: tally.cases for form, tally in self.tallies.items() if tally.cases}
+        return counts.get("repaired", counts.get("printed", 0)) >= self.shard.examples
+
+    def test(self, case: Any) -> None:
+        judgement = self.record(case)
+        watched = judgement.forms.get(self.shard.shrink) if self.shard.shrink else None
+        if watched and watched.refuting:
+            self.smallest = watched  # Hypothesis runs its smallest failure last
+            raise _RefutedError
+        if self.finished():
+            raise _Enough
+        hypothesis.assume(any(tally.cases for tally in judgement.forms.values()))
+        for name, score in judgement.scores.items():
+            hypothesis.target(score, label=name)
+
+    def generate(self, strategy: st.SearchStrategy[Any]) -> None:
+        shard = self.shard
+        for turn in range(MAX_ROUNDS):
+            known = len(self.seen)
+            valid = max((tally.cases for tally in self.tallies.values()), default=0)
+            size = max(MIN_ROUND, shard.examples - valid)
+            seed = f"{shard.seed} {shard.claim} {shard.check} {shard.index} {turn}"
+            explore(strategy, self.test, size, seed, shrink=bool(shard.shrink))
+            if len(self.seen) == known or not any(t.cases for t in self.tallies.values()):
+                return  # the domain is used up, or the hypotheses never hold
+
+
+def run_shard(shard: Shard) -> Tallies:
+    search = _Search(shard)
+    if shard.index == LISTED:
+        for case in [*search.check.cases, *(search.check.pinned if shard.pinned else ())]:
+            search.record(case)
+    elif (strategy := strategy_for(search.check, shard.game)) is not None:
+        with suppress(_Enough, _RefutedError):
+            search.generate(strategy)
+    if shard.shrink:
+        return {shard.shrink: search.smallest or Tally()}
+    return dict(search.tallies)
