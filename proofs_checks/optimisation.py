@@ -14,8 +14,9 @@ from snecheck.properties.statements import AtMost, Comparison, Statement, provid
 from snecheck.properties.strategies import datasets, runs
 from snecheck.verify.game import Game
 from snecheck.verify.learning.accuracy import event_holds
-from snecheck.verify.learning.decomposition import Ledger, Model, Rival, cells_of, chances_of
-from snecheck.verify.learning.planner import Plan, Planner, policy_of_plan, q_tables, shortfall
+from snecheck.verify.learning.decomposition import Model, Rival, chances_of
+from snecheck.verify.learning.planner import Plan, Planner, q_tables, shortfall
+from snecheck.verify.learning.regret import ledger_of
 from snecheck.verify.learning.settings import paper_epsilon
 from snecheck.verify.solve import solve_stage
 
@@ -70,11 +71,7 @@ def _optimisation_error(case: Case, plans: Sequence[Plan]) -> Statement:
     assert best.policy is not None  # with two followers or fewer, a rational policy comes near
     model = Model.of(game)
     rival = Rival.of(model, chances_of(game, best.policy))
-    ledgers = (
-        Ledger(model, cells_of(q_tables(game, plan)), chances_of(game, policy_of_plan(plan)))
-        for plan in plans
-    )
-    error = sum(ledger.optimisation(rival) for ledger in ledgers)
+    error = sum(ledger_of(game, model, plan).optimisation(rival) for plan in plans)
     printed = epsilon * len(plans) * game.horizon
     repaired = 2 * epsilon * len(plans) * (game.horizon - 1)
     granted = sum(map(shortfall, plans)) * game.horizon  # the paper has eta = 0

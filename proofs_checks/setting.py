@@ -7,11 +7,9 @@ from itertools import chain, product
 
 from snecheck.properties.statements import require
 from snecheck.verify.game import Game
-from snecheck.verify.intervals import Value, log, sqrt
 from snecheck.verify.rationals import Exact
 from snecheck.verify.solve import Solution, solve_game
 
-PAPER_C = 7  # the least whole constant in beta for which C.9 is established here
 MAX_SIGN_STATES = 14
 
 BOUNDED = "rewards in [-1, 1]"
@@ -89,14 +87,6 @@ def meets_m(game: Game) -> bool:
 @lru_cache(maxsize=16)
 def optimum(game: Game) -> Solution:
     return solve_game(game, "pessimistic")
-
-
-def iota(d: int, horizon: int, episodes: int, p: Fraction, offline: bool) -> Value:
-    return log((4 if offline else 2) * d * horizon * episodes / p)
-
-
-def paper_beta(d: int, horizon: int, episodes: int, p: Fraction, offline: bool) -> Value:
-    return PAPER_C * d * horizon * sqrt(iota(d, horizon, episodes, p, offline))
 
 
 def fork(

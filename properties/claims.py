@@ -1,7 +1,7 @@
 """A claim: a statement, the checks that test it, and the faults that those must catch."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from inspect import getdoc
 from typing import TYPE_CHECKING, Any, Literal
@@ -66,10 +66,15 @@ class Claim:
     hypotheses: Sequence[str] = ()
     uses: Sequence[str] = ()
     erratum: Erratum | None = None
-    unverified: Sequence[str] = field(default=())  # what no check here covers
+    unverified: Sequence[str] = ()  # what no check here covers
 
     def __call__(self, *arguments: Any, **swaps: Any) -> Statement | Assertion:
         return self.checks[0].function(*arguments, **swaps)
+
+    @property
+    def sound_form(self) -> Form:
+        """The form that should hold, and that a fault must break."""
+        return "repaired" if self.erratum else "printed"
 
     def also(
         self, *, share: Fraction = Fraction(1, 4), **how: Any

@@ -92,6 +92,7 @@ def judge(claim: Claim, check: Check, case: Any, fault: Fault | None = None) -> 
                     "claim": claim.id,
                     "form": form,
                     "check": check.name,
+                    **({"fault": fault.name} if fault else {}),
                     **save_case(case),
                     "violated": _described(violated),
                     "expect": judgement.shown,

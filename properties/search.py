@@ -1,11 +1,15 @@
 """Running one check on a seeded shard of cases, with Hypothesis steering towards the tight ones."""
 
 import json
+import os
+import sys
+import sysconfig
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from hashlib import blake2b
+from traceback import extract_tb
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
@@ -40,12 +44,15 @@ class Shard(NamedTuple):
     seed: int
     game: Game | None = None
     pinned: bool = True
+    trusted: bool = True  # False for a user's claim, whose exceptions are bad input
     fault: str | None = None
     shrink: Form | None = None  # replay the shard, and shrink its counterexample to this form
 
     @property
     def key(self) -> str:
-        return json.dumps([self.claim, self.check, self.index, self.fault, self.shrink])
+        return json.dumps(
+            [self.claim, self.check, self.index, self.examples, self.fault, self.shrink]
+        )
 
 
 class _Enough(BaseException):
@@ -141,8 +148,7 @@ class _Search:
     def finished(self) -> bool:
         if self.shard.shrink and self.smallest:
             return False
-        sound: Form = "repaired" if self.claim.erratum else "printed"
-        if self.fault and self.tallies[sound].refuting:
+        if self.fault and self.tallies[self.claim.sound_form].refuting:
             return True
         counts = {form: tally.cases for form, tally in self.tallies.items() if tally.cases}
         return counts.get("repaired", counts.get("printed", 0)) >= self.shard.examples
@@ -171,7 +177,28 @@ class _Search:
                 return  # the domain is used up, or the hypotheses never hold
 
 
+@contextmanager
+def blaming(owner: str | None) -> Iterator[None]:
+    """Report an exception in a user's code as bad input, at the line of theirs that raised it."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if owner is None:
+            raise
+        ours = (os.path.dirname(os.path.dirname(__file__)), sysconfig.get_path("stdlib"))
+        ours += (os.path.dirname(hypothesis.__file__), "<")
+        frames = [f for f in extract_tb(error.__traceback__) if not f.filename.startswith(ours)]
+        place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else owner
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        raise InputError(f"{place}: {kind}{error}") from error
+
+
 def run_shard(shard: Shard) -> Tallies:
+    with blaming(None if shard.trusted else shard.claim), redirect_stdout(sys.stderr):
+        return _run(shard)
+
+
+def _run(shard: Shard) -> Tallies:
     search = _Search(shard)
     if shard.index == LISTED:
         for case in [*search.check.cases, *(search.check.pinned if shard.pinned else ())]:

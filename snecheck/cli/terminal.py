@@ -40,6 +40,10 @@ def note(message: str) -> None:
     print(f"note: {printable(message)}", file=sys.stderr)
 
 
+def print_lines(lines: Iterable[str]) -> None:
+    print("\n".join(map(printable, lines)))
+
+
 def print_json(data: Any) -> None:
     """One line; each `Fraction` becomes an exact string."""
     print(json.dumps(texts(data), allow_nan=False), flush=True)

@@ -6,6 +6,7 @@ overrides just that line.
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import cached_property
 from math import isqrt, lcm
 from operator import mul
 from typing import NamedTuple
@@ -42,11 +43,12 @@ class Planner:
     def __init__(self, game: Game, settings: Settings, net: Net | None = None) -> None:
         self.game, self.settings, self.net = game, settings, net
         self.horizon, self.actions, self.sign = game.horizon, game.actions[0], settings.sign
-        self.choosers = [
-            [self.chooser(h, x) for x in range(game.states)] for h in range(game.horizon)
-        ]
         square = settings.beta**2 * 4**settings.bits
         self._beta_squared = square.numerator, square.denominator
+
+    @cached_property
+    def choosers(self) -> list[list[Chooser]]:
+        return [[self.chooser(h, x) for x in range(self.game.states)] for h in range(self.horizon)]
 
     def no_data(self) -> Data:
         return (no_data(self.game, self.settings.ridge),) * self.horizon

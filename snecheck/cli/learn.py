@@ -1,0 +1,101 @@
+"""`snecheck learn`."""
+
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from typing import Any
+
+from snecheck.cli.terminal import Exit, note, print_json, print_table, progress
+from snecheck.files.games import load
+from snecheck.files.text import in_file, read_json, require_writable
+from snecheck.learning import MODES, learn
+from snecheck.verify.errors import InputError
+from snecheck.verify.learning.nets import NETS
+from snecheck.verify.policies import read_policy
+from snecheck.verify.rationals import brief, exact
+from snecheck.verify.stages import TIE_RULES
+
+_PASSED_ON = {
+    "episodes": ("K", "episodes to play, or to draw as offline data (default 1000)"),
+    "beta": ("B", "the bonus's size, or 'paper' for 7 d H sqrt(iota) (default 1)"),
+    "seed": ("N", "the seed of every draw (default 0)"),
+    "epsilon": ("EPS", "the net's radius (default 1/(KH) online, d/(KH) offline)"),
+    "within": ("ETA", "how near each stage game's supremum to come (default 1e-9)"),
+    "ridge": ("R", "the regression's ridge (default 1)"),
+    "precision": ("BITS", "round the bonus up to a multiple of 2^-BITS (default 32)"),
+    "accuracy": ("E", "reward-free: the accuracy of Algorithm 5"),
+}
+_MEANINGS = {
+    "value": "the game's value",
+    "policy_value": "final policy earns",
+    "event": "the event E held",
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a game with rewards in [-1, 1]")
+    parser.add_argument("--mode", choices=MODES, default="online", help="default: online")
+    parser.add_argument(
+        "--ties", choices=TIE_RULES, default=TIE_RULES[0], help="default: %(default)s"
+    )
+    parser.add_argument("--net", choices=NETS, default=NETS[0], help="default: %(default)s")
+    for name, (metavar, meaning) in _PASSED_ON.items():
+        parser.add_argument(f"--{name}", metavar=metavar, default=SUPPRESS, help=meaning)
+    parser.add_argument("--data", metavar="FILE", help="offline: trajectories, CSV or JSON Lines")
+    parser.add_argument(
+        "--behaviour", metavar="FILE", help="offline: a JSON policy to draw data (default uniform)"
+    )
+    parser.add_argument(
+        "--trace", metavar="FILE", help="online: write every episode, as JSON Lines"
+    )
+    parser.add_argument("--html", metavar="FILE", help="write a report with plots")
+
+
+def run(options: Namespace) -> int:
+    inputs = [path for path in (options.file, options.data, options.behaviour) if path]
+    for output in filter(None, (options.trace, options.html)):
+        require_writable(output, *inputs)
+        inputs.append(output)
+    game, behaviour = load(options.file), None
+    for remark in game.notes:
+        note(f"{options.file}: {remark}")
+    if not game.rewards_within_one():
+        raise InputError(f"{options.file}: the learners need every reward in [-1, 1]; rescale them")
+    if not game.leader_controller and options.mode != "reward-free":
+        note("the followers move the state, which the learner's features cannot see")
+    if options.behaviour:
+        with in_file(options.behaviour):
+            data = read_json(options.behaviour)
+            behaviour = read_policy(data.get("policy") if isinstance(data, dict) else data, game)
+    names = (*_PASSED_ON, "mode", "ties", "net", "data", "trace")
+    given = {name: getattr(options, name) for name in names if name in options}
+    with progress("learning") as report:
+        result = learn(
+            game, behaviour=behaviour, curve=bool(options.html), progress=report, **given
+        )
+    if options.html:
+        from snecheck.reports import learn_page
+
+        learn_page.write(options.html, result)
+    if options.json:
+        print_json(result.to_dict())
+    else:
+        print_table([f"{options.mode} learner", options.file], _rows(result.to_dict()))
+    return Exit.EXPECTED
+
+
+def _rows(data: dict[str, Any]) -> list[tuple[str, str]]:
+    """Every scalar; an enclosure's ends appear only where the number itself is irrational."""
+    rows = []
+    for name, value in data.items():
+        enclosed = name.removesuffix("_lower").removesuffix("_upper")
+        if (
+            name == "mode"
+            or not isinstance(value, int | str)
+            or (name != enclosed and data.get(enclosed))
+        ):
+            continue
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
+        elif isinstance(value, str) and value.lstrip("-")[:1].isdigit():
+            value = brief(exact(value))
+        rows.append((_MEANINGS.get(name, name.replace("_", " ")), str(value)))
+    return rows
