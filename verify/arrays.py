@@ -1,20 +1,27 @@
 """Users' nested lists and numpy arrays, checked for shape and made exact."""
 
+import sys
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import chain
 from math import prod
+from operator import countOf
 from typing import Any
 
 from snecheck.verify.errors import InputError, quoted
-from snecheck.verify.rationals import Exact, exact
-from snecheck.verify.tables import Table
+from snecheck.verify.rationals import Exact, Ratio, exact, float_ratio
+from snecheck.verify.tables import IntegerRows, Table
 
 MAX_DEPTH = 32
 
 
 def _is_nested(data: Any) -> bool:
-    return isinstance(data, list | tuple) or getattr(data, "ndim", 0) > 0
+    return isinstance(data, (list, tuple)) or getattr(data, "ndim", 0) > 0
+
+
+def _is_plain_array(data: Any) -> bool:
+    """Not a subclass, which may hide entries behind a mask."""
+    return "numpy" in sys.modules and type(data) is sys.modules["numpy"].ndarray
 
 
 def shape_of(data: Any, place: str) -> tuple[int, ...]:
@@ -37,6 +44,20 @@ def index_text(position: int, shape: Sequence[int]) -> str:
 
 def flatten(data: Any, shape: Sequence[int], place: str) -> list[Exact]:
     """The entries in row-major order."""
+    entries = _read(data, shape, place)
+    if type(entries[0]) is int:
+        return entries
+    known = {(p, q): p if q == 1 else Fraction(p, q) for p, q in set(entries)}
+    return [known[ratio] for ratio in entries]
+
+
+def _read(data: Any, shape: Sequence[int], place: str) -> list[Any]:
+    """The entries in row-major order: all of them `int`, or else all of them `Ratio`."""
+    if _is_plain_array(data) and data.shape == tuple(shape):
+        from snecheck.verify.numpy_numbers import read_numbers
+
+        if numbers := read_numbers(data.ravel()):
+            return numbers
     level = [data]
     for depth, size in enumerate(shape):
         for position, item in enumerate(level):
@@ -45,19 +66,27 @@ def flatten(data: Any, shape: Sequence[int], place: str) -> list[Exact]:
                 where = place + index_text(position, shape[:depth])
                 raise InputError(f"{where}: expected a list of {size}, found {found}")
         level = list(chain.from_iterable(level))
-    if set(map(type, level)) == {int}:
+    kinds = set(map(type, level))
+    if kinds == {int}:
         return level
-    known: dict[tuple[type, Any], Fraction] = {}
-    entries: list[Exact] = []
+    if kinds == {float} and len(level) > 100 and (numpy := sys.modules.get("numpy")):
+        from snecheck.verify.numpy_numbers import read_numbers
+
+        if numbers := read_numbers(numpy.array(level)):
+            return numbers
+    known: dict[tuple[type, Any], Ratio] = {}
+    ratios: list[Ratio] = []
     for position, item in enumerate(level):
         try:
-            key = type(item), item
-            if key not in known:
-                known[key] = exact(item)
-            entries.append(known[key])
+            kind = type(item)
+            if kind is float or kind is Fraction:  # hashing these would save nothing
+                ratio = float_ratio(item) if kind is float else exact(item).as_integer_ratio()
+            elif (ratio := known.get((kind, item))) is None:
+                ratio = known[kind, item] = exact(item).as_integer_ratio()
         except (InputError, TypeError):
-            entries.append(exact(item, place + index_text(position, shape)))
-    return entries
+            ratio = exact(item, place + index_text(position, shape)).as_integer_ratio()
+        ratios.append(ratio)
+    return ratios
 
 
 def nest(entries: Sequence[Any], shape: Sequence[int]) -> Any:
@@ -72,6 +101,25 @@ def read_array(data: Any, shape: Sequence[int], place: str) -> Any:
     return nest([Fraction(entry) for entry in flatten(data, shape, place)], shape)
 
 
-def read_table(data: Any, actions: Sequence[int], place: str) -> Table:
-    """Payoffs [a][b1]...[bN], as one row for each a and one column for each joint b."""
-    return Table.of(nest(flatten(data, actions, place), (actions[0], prod(actions[1:]))))
+def read_tables(data: Any, shape: Sequence[int], players: int, place: str) -> list[Table]:
+    """Payoffs ...[a][b1]...[bN], as tables with a row for each a and a column for each joint b."""
+    entries = _read(data, shape, place)
+    height, *replies = shape[-players:]
+    build = Table if type(entries[0]) is int else Table.of_ratios
+    return [build(rows) for rows in nest(entries, (-1, height, prod(replies)))]
+
+
+def integer_matrix(data: Any) -> IntegerRows | None:
+    """The rows, if this is plainly a matrix of whole numbers: the usual case, kept short."""
+    if type(data) is list:
+        if countOf(map(type, data), list) != len(data) or len(set(map(len, data))) != 1:
+            return None
+        if not 0 < countOf(map(type, chain(*data)), int) == len(data) * len(data[0]):
+            return None
+    elif _is_plain_array(data) and data.ndim == 2 and data.size:
+        from snecheck.verify.numpy_numbers import whole_numbers
+
+        data = whole_numbers(data)
+    else:
+        return None
+    return tuple(map(tuple, data)) if data else None

@@ -8,7 +8,7 @@ from itertools import chain, product
 from math import prod
 from typing import Any, NamedTuple
 
-from snecheck.verify.arrays import flatten, nest, read_table, shape_of
+from snecheck.verify.arrays import integer_matrix, nest, read_tables, shape_of
 from snecheck.verify.dynamics import Linear, Moves, read_linear, read_moves
 from snecheck.verify.errors import InputError
 from snecheck.verify.rationals import texts, whole_number
@@ -39,6 +39,10 @@ class Game:
     @classmethod
     def from_payoffs(cls, leader: Any, *followers: Any) -> "Game":
         """A one-step game. Each player's payoffs are indexed [a][b1]...[bN]."""
+        if len(followers) == 1 and (rows := integer_matrix(leader)):
+            size, other = (len(rows), len(rows[0])), integer_matrix(followers[0])
+            if other and (len(other), len(other[0])) == size:
+                return cls.from_stage(Stage(size, (Table(rows), Table(other))))
         actions = shape_of(leader, "payoffs[0]")
         if len(actions) != 1 + len(followers):
             raise InputError(
@@ -46,7 +50,8 @@ class Game:
                 f"{1 + len(followers)} players"
             )
         tables = [
-            read_table(t, actions, f"payoffs[{i}]") for i, t in enumerate((leader, *followers))
+            read_tables(payoffs, actions, len(actions), f"payoffs[{i}]")[0]
+            for i, payoffs in enumerate((leader, *followers))
         ]
         return cls.from_stage(Stage(actions, tuple(tables)))
 
@@ -73,8 +78,7 @@ class Game:
             )
         players, horizon, states = shape[:3]
         actions = shape[3:]
-        rows = nest(flatten(rewards, shape, "rewards"), (-1, actions[0], prod(actions[1:])))
-        tables = [Table.of(table) for table in rows]
+        tables = read_tables(rewards, shape, players, "rewards")
         stages = [
             Stage(actions, tuple(tables[i :: horizon * states]))
             for i in range(len(tables) // players)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, cast
 from snecheck.verify.errors import InputError, quoted
 
 Exact = int | Fraction
+Ratio = tuple[int, int]  # in lowest terms, with a positive denominator
 Number = int | Fraction | float | str  # what public functions accept
 
 MAX_EXPONENT = 10_000
@@ -23,6 +24,8 @@ _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[
 
 def exact(value: Any, place: str = "") -> Fraction:
     """The rational that a user's number stands for."""
+    if type(value) is Fraction and type(value.numerator) is type(value.denominator) is int:
+        return value
     try:
         return Fraction(_convert(value))
     except InputError as error:
@@ -96,12 +99,27 @@ def _quotient(top: int, bottom: int) -> Fraction:
 
 def from_float(value: Any) -> Exact:
     """The simplest fraction that rounds to a float, if it is simple; else its binary value."""
+    numerator, denominator = float_ratio(value)
+    return numerator if denominator == 1 else Fraction(numerator, denominator)
+
+
+def float_ratio(value: Any) -> Ratio:
+    """`from_float`, without the cost of a `Fraction`."""
     try:
         numerator, denominator = value.as_integer_ratio()
     except (OverflowError, ValueError):
         raise InputError(f"expected a finite number, found {value}") from None
     if denominator == 1:
-        return int(numerator)
+        return int(numerator), 1
+    if isinstance(value, float) and -4096 < value < 4096:
+        # Doubles lie so close here that only the last simple convergent can round to this one.
+        a, b, q, following = denominator, numerator % denominator, 0, 1
+        while b and following <= MAX_FLOAT_DENOMINATOR:
+            q, following = following, a // b * following + q
+            a, b = b, a % b
+        if following > MAX_FLOAT_DENOMINATOR and (p := round(value * q)) / q == value:
+            return p, q
+        return numerator, denominator
     size = abs(value)
     if isinstance(value, float):
         neighbours = math.nextafter(size, 0), math.nextafter(size, math.inf)
@@ -115,8 +133,8 @@ def from_float(value: Any) -> Exact:
         a * denominator + n * b, 2 * b * denominator, c * denominator + n * d, 2 * d * denominator
     )
     if q > MAX_FLOAT_DENOMINATOR:
-        return Fraction(numerator, denominator)
-    return Fraction(p if numerator > 0 else -p, q)
+        return numerator, denominator
+    return (p if numerator > 0 else -p), q
 
 
 def simplest_between(low: Exact, high: Exact) -> Fraction:

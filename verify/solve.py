@@ -72,6 +72,13 @@ class Solution(NamedTuple):
             return self.answers[0][0].algebraic_policy
         return {"stages": stages}
 
+    def certificate(self, deadline: float | None = None) -> dict[str, Any]:
+        """A proof of the value, as JSON for `recheck`. The game may have at most one follower."""
+        from snecheck.verify.certificates import certify, require_certifiable
+
+        require_certifiable(self.game, self.slack)
+        return certify(self.game, self.ties, deadline)
+
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `snecheck solve`, with numbers as exact strings."""
         always = ("ties", "value", "lower", "upper", "attained", "policy", "policy_value")

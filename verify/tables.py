@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain
+from itertools import chain, starmap
 from math import lcm
 from operator import mul
 from typing import NamedTuple, NoReturn
 
-from snecheck.verify.rationals import Exact
+from snecheck.verify.rationals import Exact, Ratio
 
 IntegerRows = tuple[tuple[int, ...], ...]
+WIDE_BITS = 256
 
 
 def dot(left: Iterable[int], right: Iterable[int]) -> int:
@@ -25,15 +26,31 @@ class Vector(NamedTuple):
 
     @classmethod
     def of(cls, values: Sequence[Exact]) -> "Vector":
-        scale = lcm(*{value.denominator for value in values})
-        return cls([value.numerator * (scale // value.denominator) for value in values], scale)
+        return cls.of_ratios([value.as_integer_ratio() for value in values])
+
+    @classmethod
+    def of_ratios(cls, ratios: Sequence[Ratio]) -> "Vector":
+        scale = lcm(*{q for _, q in ratios})
+        return cls([p * (scale // q) for p, q in ratios], scale)
+
+    def over(self, scale: int) -> tuple[int, ...]:
+        """The numerators over a multiple of this vector's scale."""
+        factor = scale // self.scale
+        return tuple([factor * numerator for numerator in self.numerators])
 
     def fractions(self) -> tuple[Fraction, ...]:
         return tuple([Fraction(numerator, self.scale) for numerator in self.numerators])
 
 
 class Table:
-    """An immutable matrix with two views, `integers` and `entries`, each made on first use."""
+    """An immutable matrix with two views, `integers` and `entries`, each made on first use.
+
+    A table with many unrelated denominators is `wide`. Its common denominator is as long as all
+    of them together, so what must stay fast on large tables works on `vectors`, row by row.
+    """
+
+    wide = False
+    _ratios: Sequence[Sequence[Ratio]]  # the rows of a wide table
 
     def __init__(self, rows: IntegerRows, scale: int = 1) -> None:
         self.__dict__["integers"] = rows, scale
@@ -43,26 +60,39 @@ class Table:
         entries = tuple(map(tuple, rows))
         if set(map(type, chain.from_iterable(entries))) == {int}:
             return cls(entries)  # type: ignore[arg-type]
-        table = cls.__new__(cls)
-        table.__dict__["entries"] = tuple(
-            tuple([Fraction(entry) if type(entry) is int else entry for entry in row])
-            for row in entries
-        )
-        return table
+        return cls.of_ratios([[entry.as_integer_ratio() for entry in row] for row in entries])
+
+    @classmethod
+    def of_ratios(cls, rows: Sequence[Sequence[Ratio]]) -> "Table":
+        denominators = {q for row in rows for _, q in row}
+        scale = max(denominators, default=1)
+        limit = scale << WIDE_BITS
+        for denominator in denominators:
+            if scale % denominator and (scale := lcm(scale, denominator)) > limit:
+                table = cls.__new__(cls)
+                table.__dict__.update(wide=True, _ratios=rows)
+                return table
+        factors = {q: scale // q for q in denominators}
+        return cls(tuple([tuple([p * factors[q] for p, q in row]) for row in rows]), scale)
 
     @cached_property
     def integers(self) -> tuple[IntegerRows, int]:
         """The rows of numerators, and their common denominator."""
-        scale = lcm(*{entry.denominator for row in self.entries for entry in row})
-        return tuple(
-            tuple([entry.numerator * (scale // entry.denominator) for entry in row])
-            for row in self.entries
-        ), scale
+        scale = lcm(*[row.scale for row in self.vectors])
+        return tuple([row.over(scale) for row in self.vectors]), scale
+
+    @cached_property
+    def vectors(self) -> list[Vector]:
+        if self.wide:
+            return [Vector.of_ratios(row) for row in self._ratios]
+        rows, scale = self.integers
+        return [Vector(row, scale) for row in rows]
 
     @cached_property
     def entries(self) -> tuple[tuple[Fraction, ...], ...]:
-        rows, scale = self.integers
-        return tuple(Vector(row, scale).fractions() for row in rows)
+        if self.wide:
+            return tuple([tuple(starmap(Fraction, row)) for row in self._ratios])
+        return tuple([row.fractions() for row in self.vectors])
 
     def times(self, vector: Vector) -> Vector:
         rows, scale = self.integers

@@ -1,12 +1,15 @@
 """The Stackelberg value against one follower (von Stengel and Zamir, 2010)."""
 
+from collections.abc import Sequence
 from fractions import Fraction
+from math import lcm
 
 from snecheck.verify.commitment.pessimism import approach, attain, way_in
 from snecheck.verify.commitment.search import Search
 from snecheck.verify.commitment.simplex import Multipliers, Program, Row, Weights, mix_rows, weigh
 from snecheck.verify.errors import OutOfTimeError
-from snecheck.verify.stages import Stage, StageAnswer, Ties, pure
+from snecheck.verify.stages import Mix, Stage, StageAnswer, Ties, pure
+from snecheck.verify.tables import Table
 
 _ZERO = Fraction(0)
 
@@ -18,9 +21,12 @@ class Commitment:
     unsettled: Program | None = None
 
     def __init__(self, stage: Stage, ties: Ties, deadline: float | None = None) -> None:
-        leader, self.scale = stage.payoffs[0].integers
-        follower, self.follower_scale = stage.payoffs[1].integers
-        self.search = Search(list(zip(*leader)), follower, None, deadline)
+        tables, masses = stage.payoffs, None
+        if tables[0].wide or tables[1].wide:
+            tables, masses = _scaled_by_row(tables)
+        leader, self.scale = tables[0].integers
+        follower, self.follower_scale = tables[1].integers
+        self.search = Search(list(zip(*leader)), follower, masses, deadline)
         self.pessimistic = ties == "pessimistic"
         self.thin: dict[int, Multipliers] = {}  # actions whose regions have no interior
 
@@ -33,13 +39,8 @@ class Commitment:
             return self._best_pure()
         if best is None:
             return self._approached(within)
-        return self._answer(
-            best.point(),
-            best.determinant,
-            best.scores
-            if best.action in best.objectives and best.follower is self.search.follower
-            else None,
-        )
+        scores = best.scores if best.follower is self.search.follower else None
+        return self._answer(best.point(), best.determinant, scores)
 
     def _attaining(self) -> Program | None:
         """A program whose optimum earns the pessimistic value; failing that, `limit` is set."""
@@ -76,11 +77,15 @@ class Commitment:
         pay, response = min(
             [(sign * weigh(point, search.gains[k]), k) for k in _best_responses(scores)]
         )
-        mix = [_ZERO] * len(search.follower)
-        for a, weight in point.items():
-            mix[a] = Fraction(weight * search.masses[a] if search.masses else weight, total)
         earned = Fraction(sign * pay, total * self.scale)
-        return StageAnswer(earned, earned, True, (tuple(mix), pure(response, len(scores))), earned)
+        profile = self.mix(point, total), pure(response, len(scores))
+        return StageAnswer(earned, earned, True, profile, earned)
+
+    def mix(self, point: Weights, total: int) -> Mix:
+        masses, mix = self.search.masses, [_ZERO] * len(self.search.follower)
+        for a, weight in point.items():
+            mix[a] = Fraction(weight * masses[a] if masses else weight, total)
+        return tuple(mix)
 
     def _approached(self, within: Fraction) -> StageAnswer:
         assert self.limit
@@ -107,3 +112,16 @@ def _best_responses(scores: Row) -> list[int]:
     if scores.count(top) == 1:
         return [scores.index(top)]
     return [k for k, score in enumerate(scores) if score == top]
+
+
+def _scaled_by_row(tables: Sequence[Table]) -> tuple[tuple[Table, ...], Row]:
+    """Clear each row's denominators alone: with p[a] = masses[a] * z[a], the row is in integers."""
+    masses = [
+        lcm(*[row.scale for row in rows]) for rows in zip(*[t.vectors for t in tables if t.wide])
+    ]
+    scaled = []
+    for table in tables:
+        scale = 1 if table.wide else table.integers[1]
+        rows = [row.over(mass * scale) for row, mass in zip(table.vectors, masses)]
+        scaled.append(Table(tuple(rows), scale))
+    return tuple(scaled), masses

@@ -152,6 +152,35 @@ class Program:
             solved[entering] = old
         self.labels[entering], self.determinant = leaving, pivot
 
+    def move_to(self, labels: list[int]) -> None:
+        """Jump to the basis with these non-basic variables, if it gives a bound and no worse one."""
+        from flint import fmpz_mat
+
+        size, surplus, action = len(labels), self.first_surplus, self.action
+        support = sorted(set(range(size)).difference(labels))
+        # Each equation reads: form . z + slope * objective = the variable with this label.
+        equations = [(self.masses or [1] * size, 0, -1)]
+        for label in labels:
+            if label >= surplus:
+                equations.append((self.objectives[label - surplus], -1, label))
+            elif label >= size:
+                margin = [row[action] - row[label - size] for row in self.follower]
+                equations.append((margin, 0, label))
+        basis = fmpz_mat([[*[form[a] for a in support], slope] for form, slope, _ in equations])
+        determinant = abs(basis.det())
+        if not determinant:
+            return
+        sides = [
+            [-form[j] if 0 <= j < size else int(j == own) for j in (*labels, -1)]
+            for form, _, own in equations
+        ]
+        tableau = (basis.inv() * determinant).numer_denom()[0] * fmpz_mat(sides)
+        *rows, cost = [list(map(int, row)) for row in tableau.tolist()]
+        if max(cost[:-1]) <= 0 and cost[-1] * self.determinant <= self.cost[-1] * determinant:
+            self.cost, self.basic = cost, dict(zip(support, rows))
+            self.labels, self.determinant, self.stalled = labels, int(determinant), 0
+            self.scores = ()
+
     def multipliers(self) -> Multipliers:
         """What proves the current bound, or that the program is empty."""
         return self.empty or self._multipliers(self.cost, self.labels)
