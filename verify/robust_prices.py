@@ -1,0 +1,123 @@
+"""The robust value as a function of one number: the price of a unit of the follower's regret.
+
+By LP duality the robust value is the maximum, over prices, of V(price) - price * slack. V comes
+from backward induction. A stage is worth the best, over the follower's actions i ("anchors"), of
+the zero-sum game with the entries L[a][j] + price * (F[a][i] - F[a][j]) + P V[a].
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from math import lcm
+from typing import NamedTuple
+
+from snecheck.verify.commitment.search import maximise
+from snecheck.verify.game import Game
+from snecheck.verify.policies import PlayerPolicy, occupancies, uniform_policy
+from snecheck.verify.stages import Stage
+from snecheck.verify.tables import Table, Vector
+
+
+class Saddle(NamedTuple):
+    """A solved zero-sum game, and the rows and columns of its optimal basis."""
+
+    value: Fraction
+    leader: Vector
+    follower: Vector
+    rows: list[int]
+    columns: list[int]
+
+
+def saddle(table: Table, deadline: float | None) -> Saddle:
+    rows, scale = table.integers
+    program = maximise(list(zip(*rows)), deadline=deadline)
+    point, weights = program.point(), program.multipliers().objectives
+    return Saddle(
+        Fraction(program.cost[-1], program.determinant * scale),
+        Vector([point.get(a, 0) for a in range(len(rows))], program.determinant),
+        Vector([weights.get(b, 0) for b in range(len(rows[0]))], sum(weights.values())),
+        list(point),
+        [c for label in program.labels if (c := label - program.first_surplus) >= 0],
+    )
+
+
+def priced(stage: Stage, anchor: int, price: Fraction) -> Table:
+    (pays, pays_scale), (own, own_scale) = (table.integers for table in stage.payoffs)
+    rate = price * pays_scale / own_scale
+    up, down = rate.numerator, rate.denominator
+    rows = tuple(
+        tuple([down * n + up * (row[anchor] - m) for n, m in zip(leader_row, row)])
+        for leader_row, row in zip(pays, own)
+    )
+    return Table(rows, down * pays_scale)
+
+
+class Probe(NamedTuple):
+    """V at one price, the leader's policy that earns it, and the replies that hold it down."""
+
+    price: Fraction
+    value: Fraction
+    leader: PlayerPolicy
+    held: dict[tuple[int, int], list[tuple[Table, Vector]]]  # [h, x]: each anchor's game and reply
+
+
+@dataclass(frozen=True)
+class Pricing:
+    """The function V, for some of the anchors."""
+
+    game: Game
+    anchors: Sequence[int]
+    elsewhere: PlayerPolicy  # what the leader plays in the stages that no policy reaches
+    deadline: float | None
+
+    @cached_property
+    def _reachable(self) -> list[list[int]]:
+        reach = occupancies(self.game, uniform_policy(self.game))
+        return [[x for x, chance in enumerate(step) if chance] for step in reach]
+
+    def probe(self, price: Fraction) -> Probe:
+        game, held, values = self.game, {}, [Fraction(0)] * self.game.states
+        leader = [list(step) for step in self.elsewhere]
+        for h in reversed(range(game.horizon)):
+            later = Vector.of(values)
+            for x in self._reachable[h]:
+                tables = [priced(game.stages[h][x], i, price) for i in self.anchors]
+                future = game.moves[h][x].times(later) if h + 1 < game.horizon else None
+                solved = [saddle(t.plus(future) if future else t, self.deadline) for t in tables]
+                best = max(solved, key=lambda each: each.value)
+                values[x], leader[h][x] = best.value, best.leader.fractions()
+                held[h, x] = [(table, each.follower) for table, each in zip(tables, solved)]
+        return Probe(price, values[game.start], tuple(map(tuple, leader)), held)
+
+    def ceiling(self, left: Probe, right: Probe, slack: Fraction) -> Fraction:
+        """If the optimum has these anchors and a price between the probes', it is at most this.
+
+        Let the follower's replies move linearly from one probe's to the other's. That holds V
+        below a parabola, whose error is of second order in the distance between them.
+        """
+        first, last = (end.value - end.price * slack for end in (left, right))
+        middle = (self._crossed(left, right) - (left.price + right.price) * slack) / 2
+        if middle <= max(first, last):
+            return max(first, last)
+        vertex = (middle * middle - first * last) / (2 * middle - first - last)
+        return min(vertex, right.value - left.price * slack)  # regrets are not negative
+
+    def _crossed(self, left: Probe, right: Probe) -> Fraction:
+        """Twice the parabola's middle Bernstein coefficient: each game with the other's reply."""
+        game, values = self.game, [Fraction(0)] * self.game.states
+        for h in reversed(range(game.horizon)):
+            later = Vector.of(values)
+            for x in self._reachable[h]:
+                future = [game.moves[h][x].times(later)] if h + 1 < game.horizon else []
+                values[x] = max(
+                    _largest_sum(cheap.times(second), dear.times(first), *future)
+                    for (cheap, first), (dear, second) in zip(left.held[h, x], right.held[h, x])
+                )
+        return values[game.start]
+
+
+def _largest_sum(*vectors: Vector) -> Fraction:
+    common = lcm(*[vector.scale for vector in vectors])
+    scaled = [[n * (common // scale) for n in numerators] for numerators, scale in vectors]
+    return Fraction(max(map(sum, zip(*scaled))), common)
