@@ -87,6 +87,6 @@ def _step(solver: Commitment, step: Multipliers) -> dict[str, dict[str, str]]:
     }
     divisor = gcd(*parts["payoffs"].values(), *parts["margins"].values())
     return {
-        name: {str(k): text(y // divisor) for k, y in sorted(weights.items())}
+        name: {str(k): text(y // divisor) for k, y in sorted(weights.items()) if y}
         for name, weights in parts.items()
     }

@@ -5,7 +5,7 @@ from itertools import chain
 from time import monotonic
 from typing import Any, NamedTuple
 
-from snecheck.verify.commitment.optimum import Commitment
+from snecheck.verify.commitment.optimum import solve_one_follower
 from snecheck.verify.game import Game
 from snecheck.verify.policies import Policy, policy_of
 from snecheck.verify.rationals import texts
@@ -94,7 +94,7 @@ def solve_stage(
 ) -> StageAnswer:
     """The leader's supremum, and a commitment that earns it or comes within `within` > 0."""
     if len(stage.actions) == 2:
-        return Commitment(stage, ties, deadline).solve(within)
+        return solve_one_follower(stage, ties, within, deadline)
     if len(stage.actions) == 1:
         rows, scale = stage.payoffs[0].integers
         best = max(rows)

@@ -14,6 +14,27 @@ from snecheck.verify.tables import Table
 _ZERO = Fraction(0)
 
 
+def solve_one_follower(
+    stage: Stage, ties: Ties, within: Fraction, deadline: float | None
+) -> StageAnswer:
+    """No search is needed if a pure commitment gets the leader its largest payoff outright."""
+    leader, follower = stage.payoffs
+    if not (leader.wide or follower.wide):
+        rows, scale = leader.integers
+        tops = list(map(max, rows))
+        top = max(tops)
+        for a, scores in enumerate(follower.integers[0]):
+            if tops[a] == top:
+                b = scores.index(max(scores))
+                if rows[a][b] == top and scores.count(scores[b]) == 1:
+                    value, profile = (
+                        Fraction(top, scale),
+                        (pure(a, len(rows)), pure(b, len(scores))),
+                    )
+                    return StageAnswer(value, value, True, profile, value)
+    return Commitment(stage, ties, deadline).solve(within)
+
+
 class Commitment:
     """One stage being solved. What the search learns stays here, for a certificate to use."""
 
@@ -39,8 +60,14 @@ class Commitment:
             return self._best_pure()
         if best is None:
             return self._approached(within)
-        scores = best.scores if best.follower is self.search.follower else None
-        return self._answer(best.point(), best.determinant, scores)
+        scores = best.scores
+        if best.follower is self.search.follower and scores.count(scores[best.action]) == 1:
+            response, earned = best.action, best.cost[-1]
+        else:
+            response, earned = self._reply(
+                best.point(), scores if best.follower is self.search.follower else ()
+            )
+        return self._answer(best.point(), best.determinant, response, earned)
 
     def _attaining(self) -> Program | None:
         """A program whose optimum earns the pessimistic value; failing that, `limit` is set."""
@@ -69,19 +96,22 @@ class Commitment:
                     return face
         return None
 
-    def _answer(self, point: Weights, total: int, scores: Row | None = None) -> StageAnswer:
+    def _reply(self, point: Weights, scores: Row = ()) -> tuple[int, int]:
+        """The follower's action under the tie rule, and what it pays the leader."""
+        gains, sign = self.search.gains, 1 if self.pessimistic else -1
+        tied = _best_responses(scores or mix_rows(point, self.search.follower))
+        pay, response = min([(sign * weigh(point, gains[k]), k) for k in tied])
+        return response, sign * pay
+
+    def _answer(self, point: Weights, total: int, response: int, pay: int) -> StageAnswer:
         """The answer if this commitment is optimal."""
-        search = self.search
-        scores = scores or mix_rows(point, search.follower)
-        sign = 1 if self.pessimistic else -1
-        pay, response = min(
-            [(sign * weigh(point, search.gains[k]), k) for k in _best_responses(scores)]
-        )
-        earned = Fraction(sign * pay, total * self.scale)
-        profile = self.mix(point, total), pure(response, len(scores))
+        earned = Fraction(pay, total * self.scale)
+        profile = self.mix(point, total), pure(response, len(self.search.gains))
         return StageAnswer(earned, earned, True, profile, earned)
 
     def mix(self, point: Weights, total: int) -> Mix:
+        if len(point) == 1:
+            return pure(*point, len(self.search.follower))
         masses, mix = self.search.masses, [_ZERO] * len(self.search.follower)
         for a, weight in point.items():
             mix[a] = Fraction(weight * masses[a] if masses else weight, total)
@@ -90,7 +120,8 @@ class Commitment:
     def _approached(self, within: Fraction) -> StageAnswer:
         assert self.limit
         program, direction = self.limit
-        near = self._answer(*approach(program, direction, within * self.scale))
+        point, total = approach(program, direction, within * self.scale)
+        near = self._answer(point, total, *self._reply(point))
         value = Fraction(program.cost[-1], program.determinant * self.scale)
         return StageAnswer(value, value, False, near.profile, near.earned)
 
@@ -98,7 +129,10 @@ class Commitment:
         """What can be said when time has run out."""
         search = self.search
         masses = search.masses or [1] * len(search.follower)
-        answers = (self._answer({a: 1}, masses[a], row) for a, row in enumerate(search.follower))
+        answers = (
+            self._answer({a: 1}, masses[a], *self._reply({a: 1}, row))
+            for a, row in enumerate(search.follower)
+        )
         best = max(answers, key=lambda answer: answer.lower)
         program = self.unsettled
         ceiling = Fraction(program.cost[-1], program.determinant) if program else search.ceiling()

@@ -1,20 +1,30 @@
-"""Best-first search over the follower's actions: always pivot the program with the highest bound."""
+"""Best-first search over the follower's actions: always work on the highest bound."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from heapq import heapify, heappop, heappush, heapreplace
-from operator import add
 from time import monotonic
+from typing import Protocol
 
-from snecheck.verify.commitment.simplex import Multipliers, Program, Row, mix_rows
+from snecheck.verify.commitment.simplex import Multipliers, Program, Row, first_bound
 from snecheck.verify.errors import OutOfTimeError
 from snecheck.verify.rationals import Exact
 
-BITS = 32  # the queue holds bounds times -2^BITS, rounded outwards, since integers compare fast
+BITS = 32  # a key is a bound times -2^BITS, rounded outwards, since integers compare fast
+FLOAT_OVERHEAD = 6000  # what a guess costs, in entries of exact tableaux
+
+
+class Hint(Protocol):
+    """A basis worth trying, and the multipliers of a bound that was found without pivoting."""
+
+    def basis(self, action: int) -> list[int]: ...
+    def multipliers(self, action: int) -> Multipliers: ...
 
 
 class Search:
-    """Hands out solved programs, the most valuable first. `gains[b]` is the objective of action b."""
+    """Hands out solved programs, the most valuable first. `gains[b]` is action b's objective."""
+
+    work = guesses = 0
 
     def __init__(
         self,
@@ -25,40 +35,51 @@ class Search:
     ) -> None:
         self.gains, self.follower, self.masses, self.deadline = gains, follower, masses, deadline
         self.programs: dict[int, Program] = {}
-        self.guesses: dict[int, list[int]] = {}  # bases to try, each on its program's next turn
-        self.caps: dict[int, tuple[Exact, Multipliers]] = {}  # bounds that no tableau gave
-        self.steps, self.patience = 0, _patience(len(follower), len(gains))
-        self.queue: list[tuple[Exact, int]]
-        if masses is None:
-            self.queue = [(-max(column) << BITS, b) for b, column in enumerate(gains)]
-        else:
-            self.queue = [(_key(column, masses), b) for b, column in enumerate(gains)]
+        self.screened: set[int] = set()
+        self.hints: dict[int, Hint] = {}  # bases to try, each on its program's next turn
+        self.caps: dict[int, tuple[Exact, Hint]] = {}  # keys that hints proved
+        self.queue: list[tuple[Exact, int]] = [
+            (-max(column) << BITS if masses is None else _key(column, masses, 1), b)
+            for b, column in enumerate(gains)
+        ]
         heapify(self.queue)
 
     def program(self, action: int) -> Program:
-        if action not in self.programs:
+        program = self.programs.get(action)
+        if program is None:
             objectives = {action: self.gains[action]}
-            self.programs[action] = Program(objectives, self.follower, action, self.masses)
-        return self.programs[action]
+            self.programs[action] = program = Program(
+                objectives, self.follower, action, self.masses
+            )
+        return program
 
     def best(self, floor: Program | None = None) -> Program | None:
         """Take out the best program, solved, unless all are empty or worth less than `floor`."""
-        queue, programs, deadline = self.queue, self.programs, self.deadline
+        queue, screened, deadline = self.queue, self.screened, self.deadline
         while queue:
             key, action = queue[0]
             if floor and key * floor.determinant > -floor.cost[-1] << BITS:
                 break
             if deadline is not None and monotonic() > deadline:
                 raise OutOfTimeError
-            program = programs.get(action) or self.program(action)
-            if action in self.guesses:
-                program.move_to(self.guesses.pop(action))
+            if action not in screened:
+                screened.add(action)
+                if self.masses is None:
+                    top, divisor = first_bound(self.gains[action], self.follower, action)
+                    if not divisor:
+                        heappop(queue)
+                        continue
+                    if (bound := (-top << BITS) // divisor) > key:
+                        heapreplace(queue, (bound, action))
+                        continue
+            program = self.program(action)
+            if action in self.hints:
+                program.move_to(self.hints.pop(action).basis(action))
             if not program.scores and program.improve():
-                bound = (-program.cost[-1] << BITS) // program.determinant
-                if bound > key:
+                if (bound := (-program.cost[-1] << BITS) // program.determinant) > key:
                     heapreplace(queue, (bound, action))
-                self.steps += 1
-                if self.steps > self.patience:
+                self.work += 100 + len(program.basic) * (len(program.cost) + len(self.gains))
+                if self.work > 600 and self._floats_would_pay():
                     self._guess(floor)
                 continue
             heappop(queue)
@@ -73,54 +94,51 @@ class Search:
                 return program
         return None
 
+    def _floats_would_pay(self) -> bool:
+        """They do once exact steps have cost as much, or at once if pruning has spared few actions."""
+        entries, actions = len(self.follower) * len(self.follower[0]), len(self.gains)
+        if not self.guesses and entries >= 100 and len(self.screened) >= 4 + actions * 3 // 5:
+            return True
+        return self.work > (FLOAT_OVERHEAD + entries * min(actions, 20) // 4) * 4**self.guesses
+
     def _guess(self, floor: Program | None) -> None:
-        """Let floats propose a basis and multipliers for each program, and see what they prove."""
-        from snecheck.verify.commitment.floats import guess
+        """Floats propose a basis and multipliers for each program that might still be the best."""
+        from snecheck.verify.commitment.guesses import Guesser
 
-        self.patience *= 3
-        if not self.caps and self._settle_zero_sum():
+        self.guesses += 1
+        if self.guesses == 1 and self._settle_zero_sum():
             return
-        actions = [action for _, action in sorted(self.queue)]
-        objectives = {
-            b: self.programs[b].objectives if b in self.programs else {b: self.gains[b]}
-            for b in actions
-        }
-        least = floor and Fraction(floor.cost[-1], floor.determinant)
-        guesses = guess(objectives, self.follower, self.masses, least, self.deadline)
-        self.guesses = {b: labels for b, (labels, _) in guesses.items()}
-        if len(self.gains) > 1:
-            self._tighten({b: multipliers for b, (_, multipliers) in guesses.items()})
-
-    def _tighten(self, proposals: dict[int, Multipliers]) -> None:
-        """Any non-negative multipliers bound a program, by the largest entry of their sum."""
-        columns = list(zip(*self.follower))
-        for position, (key, b) in enumerate(self.queue):
-            objectives, rivals = proposals[b]
-            if total := sum(objectives.values()):
-                weights = {k: -y for k, y in rivals.items()}
-                weights[b] = weights.get(b, 0) + sum(rivals.values())
-                sums = map(add, mix_rows(objectives, self.gains), mix_rows(weights, columns))
-                if (bound := _key(sums, self.masses, total)) > key:
-                    self.queue[position], self.caps[b] = (bound, b), (bound, proposals[b])
-        heapify(self.queue)
+        keys = {action: key for key, action in sorted(self.queue)}
+        actions, programs = list(keys), self.programs
+        columns = self.gains if len(self.gains) > 1 else list(programs[0].objectives.values())
+        guesser = Guesser(columns, self.follower, self.masses)
+        if floor:
+            guesser.cutoff = guesser.approximate(Fraction(floor.cost[-1], floor.determinant))
+        for start in range(0, len(actions), guesser.batch_size):
+            chosen = actions[start : start + guesser.batch_size]
+            if guesser.approximate(Fraction(-keys[chosen[0]], 1 << BITS)) < guesser.cutoff:
+                break
+            objectives = {b: list(programs[b].objectives) if b in programs else [b] for b in chosen}
+            guess = guesser.guess(objectives, self.deadline)
+            self.hints.update(dict.fromkeys(chosen, guess))
+            for b, column, divisor in guess.bounds() if len(self.gains) > 1 else ():
+                if (key := _key(column, self.masses, divisor)) > keys[b]:
+                    keys[b], self.caps[b] = key, (key, guess)
+        self.queue[:] = sorted((key, action) for action, key in keys.items())
 
     def _settle_zero_sum(self) -> bool:
-        """With opposed interests many programs tie for the best, and one minimax bounds them all."""
-        ratio = opposition(self.gains, self.follower, self.masses)
+        from snecheck.verify.commitment.zero_sum import Minimax, opposition
+
+        ratio = opposition(self.gains, self.follower) if len(self.gains) > 1 else None
         if ratio is None:
             return False
-        saddle = maximise(self.gains, (), self.masses, self.deadline)
-        minimax = saddle.multipliers().objectives
-        rivals = {k: y * ratio.numerator for k, y in minimax.items()}
-        total = sum(minimax.values()) * ratio.denominator
-        value = Fraction(-saddle.cost[-1] << BITS, saddle.determinant)
-        self.caps = {b: (value, Multipliers({b: total}, rivals)) for b in range(len(self.gains))}
-        first, size = min(minimax), len(self.follower)
-        labels = [j if j < size else size + j - saddle.first_surplus for j in saddle.labels]
-        labels[labels.index(size + first)] += len(self.gains)
-        self.guesses = {first: labels}
-        self.queue[:] = [(value - (b == first), b) for b in self.caps]
-        heapify(self.queue)
+        minimax = Minimax(saddle := maximise(self.gains, (), self.masses, self.deadline), ratio)
+        key = Fraction(-saddle.cost[-1] << BITS, saddle.determinant)
+        first = min(saddle.multipliers().objectives)
+        self.caps = dict.fromkeys(range(len(self.gains)), (key, minimax))
+        self.hints[first] = minimax
+        self.screened.update(self.caps)
+        self.queue[:] = sorted((key - (b == first), b) for b in self.caps)
         return True
 
     def merge(self, program: Program, twins: Sequence[int]) -> None:
@@ -128,51 +146,30 @@ class Search:
         program.objectives.update({c: self.gains[c] for c in twins})
         program.scores = ()
         self.programs.update(dict.fromkeys(twins, program))
-        self.queue[:] = [entry for entry in self.queue if entry[1] not in program.objectives]
-        self.queue.append(((-program.cost[-1] << BITS) // program.determinant, program.action))
-        heapify(self.queue)
-
-    def proof(self, action: int) -> Multipliers:
-        """The multipliers of the best bound known for an action."""
-        program = self.program(action)
-        if action in self.caps and not program.empty:
-            key, multipliers = self.caps[action]
-            if key * program.determinant > -program.cost[-1] << BITS:
-                return multipliers
-        return program.multipliers()
+        others = [entry for entry in self.queue if entry[1] not in program.objectives]
+        key = (-program.cost[-1] << BITS) // program.determinant
+        self.queue[:] = sorted([*others, (key, program.action)])
 
     def ceiling(self) -> Fraction:
         """No program in the queue is worth more."""
         return Fraction(-self.queue[0][0], 1 << BITS)
 
+    def proof(self, action: int) -> Multipliers:
+        """The multipliers of the best bound known for an action."""
+        if action not in self.programs and action in self.screened:
+            self.program(action).improve()  # the step that `first_bound` foresaw
+        program = self.program(action)
+        if action in self.caps and not program.empty:
+            key, hint = self.caps[action]
+            if key * program.determinant > -program.cost[-1] << BITS:
+                return hint.multipliers(action)
+        return program.multipliers()
 
-def _key(column: Iterable[int], masses: Row | None, divisor: int = 1) -> int:
+
+def _key(column: Row, masses: Row | None, divisor: int) -> int:
     if masses is None:
         return (-max(column) << BITS) // divisor
     return min([(-gain << BITS) // mass for gain, mass in zip(column, masses)]) // divisor
-
-
-def _patience(rows: int, columns: int) -> int:
-    """How many exact steps to take before floats are worth their fixed cost."""
-    return PAT(rows, columns)
-
-
-PAT = lambda r, c: 60 + r + c
-
-
-def opposition(
-    gains: Sequence[Row], follower: Sequence[Row], masses: Row | None
-) -> Fraction | None:
-    """The r > 0 such that the leader's payoff plus r times the follower's depends on a alone."""
-    ratio = None
-    for own, other in zip(zip(*gains), follower):
-        for gain, loss in zip(own, other):
-            if ratio is None and loss != other[0]:
-                ratio = Fraction(own[0] - gain, loss - other[0])
-            p, q = (ratio or 1).as_integer_ratio()
-            if (own[0] - gain) * q != (loss - other[0]) * p:
-                return None
-    return ratio if ratio and ratio > 0 else None
 
 
 def maximise(
@@ -184,6 +181,7 @@ def maximise(
     """Solve for the largest least objective, with `constraints[k] . z >= 0` as the rival k + 1."""
     follower = [(0, *[-row[a] for row in constraints]) for a in range(len(objectives[0]))]
     search = Search(objectives[:1], follower, masses, deadline)
+    search.screened.add(0)
     program = search.program(0)
     program.objectives.update(enumerate(objectives))
     search.best()

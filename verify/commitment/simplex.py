@@ -32,6 +32,25 @@ def weigh(weights: Weights, column: Row) -> int:
     return sum([weight * column[a] for a, weight in weights.items()])
 
 
+def first_bound(gains: Row, follower: Sequence[Row], action: int) -> tuple[int, int]:
+    """A `Program`'s bound after one step, as a ratio whose denominator is 0 if it is empty.
+
+    Most programs get no further, and this needs no tableau.
+    """
+    top = max(gains)
+    scores = follower[gains.index(top)]
+    rival = scores.index(max(scores))
+    behind = scores[rival] - scores[action]
+    if not behind:
+        return top, 1
+    price, pivot = 1, 0
+    for gain, row in zip(gains, follower):
+        rate = row[action] - row[rival] + behind
+        if rate > 0 and (top - gain) * pivot < price * rate:
+            price, pivot = top - gain, rate
+    return top * pivot - price * behind, pivot
+
+
 class Program:
     """Maximise the least of `objectives[c] . z` where the follower's `action` is a best response.
 
@@ -166,16 +185,17 @@ class Program:
             elif label >= size:
                 margin = [row[action] - row[label - size] for row in self.follower]
                 equations.append((margin, 0, label))
-        basis = fmpz_mat([[*[form[a] for a in support], slope] for form, slope, _ in equations])
-        determinant = abs(basis.det())
+        basis = [[*[form[a] for a in support], slope] for form, slope, _ in equations]
+        determinant = abs(fmpz_mat(basis).det()) if len(basis) == len(support) + 1 else 0
         if not determinant:
             return
         sides = [
             [-form[j] if 0 <= j < size else int(j == own) for j in (*labels, -1)]
             for form, _, own in equations
         ]
-        tableau = (basis.inv() * determinant).numer_denom()[0] * fmpz_mat(sides)
-        *rows, cost = [list(map(int, row)) for row in tableau.tolist()]
+        reduced, divisor, _ = fmpz_mat([left + right for left, right in zip(basis, sides)]).rref()
+        tableau = (reduced * determinant / divisor).tolist()
+        *rows, cost = [list(map(int, row[len(basis) :])) for row in tableau]
         if max(cost[:-1]) <= 0 and cost[-1] * self.determinant <= self.cost[-1] * determinant:
             self.cost, self.basic = cost, dict(zip(support, rows))
             self.labels, self.determinant, self.stalled = labels, int(determinant), 0
