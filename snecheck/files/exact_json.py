@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from snecheck.files.limits import digit_skeleton, require_shallow, require_small_exponents
+from snecheck.files.limits import digit_skeleton, require_shallow
 from snecheck.verify.errors import InputError, quoted
 from snecheck.verify.rationals import PLAIN_DIGITS, Exact, parse, texts
 
@@ -26,7 +26,6 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def parse_json(text: str, *, one_line: bool = False) -> Any:
     require_shallow(text)
-    require_small_exponents(text)
     refused: list[InputError] = []
 
     def deferring(read: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -1,14 +1,55 @@
 """Game files, in every format."""
 
-from snecheck.files.text import FilePath, in_file, read_json, write_json
+import re
+
+from snecheck.files import limits
+from snecheck.files.exact_json import json_text, parse_json
+from snecheck.files.text import FilePath, decode, in_file, read_bytes, suffix, whole_file
+from snecheck.verify.errors import InputError
 from snecheck.verify.game import Game
 from snecheck.verify.game_data import game_from_dict
 
 
 def load(path: FilePath) -> Game:
+    """Read a game from JSON, Gambit's .nfg, lrsnash's .txt, numpy's .npz or CSV."""
     with in_file(path):
-        return game_from_dict(read_json(path))
+        data = read_bytes(path, limits.MAX_GAME_BYTES)
+        if suffix(path) == ".npz" or data.startswith(b"PK\x03\x04"):
+            from snecheck.files.npz import read_npz
+
+            return read_npz(data)
+        return _read_text(decode(data), suffix(path))
+
+
+def _read_text(text: str, kind: str) -> Game:
+    """JSON and .nfg show what they are, under any name."""
+    limits.require_short_numbers(text)
+    if kind == ".nfg" or re.match(r"\s*NFG\s+1\s", text):
+        from snecheck.files.nfg import read_nfg
+
+        return read_nfg(text)
+    if kind == ".json" or re.match(r'\s*\{\s*"', text):
+        return game_from_dict(parse_json(text))
+    if kind in (".csv", ".tsv"):
+        from snecheck.files.csv_games import read_csv
+
+        return read_csv(text)
+    if kind == ".txt":
+        from snecheck.files.lrsnash import read_lrsnash
+
+        return read_lrsnash(text)
+    raise InputError("cannot tell the format: expected .json, .nfg, .csv, .tsv, .npz or .txt")
 
 
 def save(game: Game, path: FilePath) -> None:
-    write_json(path, game.to_dict())
+    """Write a game as JSON or .nfg, by the path's extension, whole or not at all."""
+    from snecheck.files.nfg import nfg_text
+
+    with in_file(path):
+        if suffix(path) not in (".json", ".nfg"):
+            raise InputError("a game is written as .json or .nfg; use one of these extensions")
+        text = nfg_text(game) if suffix(path) == ".nfg" else json_text(game.to_dict())
+        limits.require_size(len(text.encode(errors="replace")), limits.MAX_GAME_BYTES)
+        limits.require_short_numbers(text)  # never write what `load` would refuse
+    with whole_file(path) as stream:
+        stream.write(text)

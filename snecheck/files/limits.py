@@ -55,6 +55,8 @@ def require_small_exponents(text: str) -> None:
 
 
 def require_short_numbers(text: str) -> None:
+    """The limits on the numbers of a game, in any format."""
+    require_small_exponents(text)
     skeleton = digit_skeleton(text)
     if b"0" * ORDINARY_DIGITS not in skeleton:
         return

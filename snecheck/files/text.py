@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
 from snecheck.files.exact_json import json_text, parse_json
-from snecheck.files.limits import MAX_BYTES, MAX_GAME_BYTES, require_size
+from snecheck.files.limits import MAX_BYTES, MAX_GAME_BYTES, require_size, require_small_exponents
 from snecheck.verify.errors import InputError
 
 FilePath = str | os.PathLike[str]
@@ -44,6 +44,10 @@ def in_file(path: FilePath) -> Iterator[None]:
             raise InputError(error.strerror or str(error)) from None
 
 
+def suffix(path: FilePath) -> str:
+    return os.path.splitext(path)[1].lower()
+
+
 def read_bytes(path: FilePath, limit: int) -> bytes:
     with open(path, "rb") as stream:
         size = os.fstat(stream.fileno()).st_size
@@ -71,7 +75,9 @@ def decode(data: bytes) -> str:
 def read_json(path: FilePath) -> Any:
     """A JSON file, with each number an `int` or a `Fraction`."""
     with in_file(path):
-        return parse_json(decode(read_bytes(path, MAX_BYTES)))
+        text = decode(read_bytes(path, MAX_BYTES))
+        require_small_exponents(text)
+        return parse_json(text)
 
 
 def json_lines(path: FilePath) -> Iterator[tuple[int, Any]]:
@@ -82,6 +88,7 @@ def json_lines(path: FilePath) -> Iterator[tuple[int, Any]]:
             if line := line.lstrip("\ufeff").rstrip():  # joined files keep their byte-order marks
                 with at(f"line {number}"):
                     require_size(len(line), MAX_GAME_BYTES)
+                    require_small_exponents(line)
                     value = parse_json(line, one_line=True)
                 yield number, value
 
