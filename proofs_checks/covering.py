@@ -12,6 +12,7 @@ from snecheck.proofs_checks.setting import squared_norm
 from snecheck.proofs_checks.supporting import (
     definite_matrices,
     definite_start,
+    entries,
     lemma_cases,
     matrix,
     rows_of_quarters,
@@ -21,10 +22,11 @@ from snecheck.proofs_checks.supporting import (
 from snecheck.properties.cases import NO_GAME, Case
 from snecheck.properties.claims import Fault, claim
 from snecheck.properties.statements import AtMost, Comparison, Statement, holds, require
-from snecheck.verify.algebraic import fraction, rational
+from snecheck.verify.algebraic import rational
 from snecheck.verify.intervals import Value, sqrt
 from snecheck.verify.learning.decomposition import mean
-from snecheck.verify.learning.nets import Matrix, ParameterGrid, quadratic_form
+from snecheck.verify.learning.nets import ParameterGrid, quadratic_form
+from snecheck.verify.matrices import Matrix
 from snecheck.verify.rationals import Exact, sqrt_up
 
 MAX_DIMENSION = 64
@@ -145,7 +147,7 @@ def nearest_element(case: Case, kind: type[ParameterGrid] = ParameterGrid) -> St
         and max(map(squared_norm, features)) <= 1,
         CLASS,
     )
-    gram = [[*map(fraction, row)] for row in (inverse * rational(beta**2)).tolist()]
+    gram = entries(inverse * rational(beta**2))
     near_w, near_gram = grid.nearest_weights(w), grid.nearest_gram(gram)
     shift, growth = [a - b for a, b in zip(near_w, w)], matrix(near_gram) - matrix(gram)
 

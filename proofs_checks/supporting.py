@@ -7,12 +7,15 @@ from typing import Any
 from flint import fmpq_mat
 from hypothesis import strategies as st
 
+from snecheck.proofs_checks.symbolic import symbols
 from snecheck.properties.cases import NO_GAME, Case
 from snecheck.properties.claims import Fault, claim
 from snecheck.properties.games import tape
 from snecheck.properties.statements import AtMost, Equal, Statement, holds, require
 from snecheck.verify.algebraic import fraction, rational
+from snecheck.verify.arrays import nest
 from snecheck.verify.intervals import log
+from snecheck.verify.matrices import Matrix, is_semidefinite
 from snecheck.verify.rationals import Exact
 
 Rows = Sequence[Sequence[Exact]]
@@ -30,9 +33,12 @@ def scalar_matrix(dimension: int, value: Exact = 1) -> list[list[Fraction]]:
     return [[Fraction(value * (i == j)) for j in range(dimension)] for i in range(dimension)]
 
 
+def entries(square: fmpq_mat) -> Matrix:
+    return [[*map(fraction, row)] for row in square.tolist()]
+
+
 def semidefinite(square: fmpq_mat) -> bool:
-    """Symmetric, with no negative eigenvalue: det(t I + M) has no negative coefficient."""
-    return square == square.transpose() and min((-square).charpoly().coeffs()) >= 0
+    return square == square.transpose() and is_semidefinite(entries(square))
 
 
 def vectors_of(case: Case, name: str = "vectors") -> list[fmpq_mat]:
@@ -54,12 +60,12 @@ def inverse_form(square: fmpq_mat, row: fmpq_mat) -> Fraction:
     return fraction((row * square.solve(row.transpose()))[0, 0])
 
 
-def rows_of_quarters(count: int, dimension: int) -> st.SearchStrategy[list[list[Fraction]]]:
+def rows_of_quarters(count: int, dimension: int) -> st.SearchStrategy[Matrix]:
     """Entries in [-1, 1]."""
 
-    def decode(entropy: bytes) -> list[list[Fraction]]:
-        entries = [Fraction((byte + 4) % 9 - 4, 4) for byte in entropy]
-        return [entries[i * dimension : (i + 1) * dimension] for i in range(count)]
+    def decode(entropy: bytes) -> Matrix:
+        rows: Matrix = nest([Fraction((n + 4) % 9 - 4, 4) for n in entropy], (count, dimension))
+        return rows
 
     return tape(count * dimension).map(decode)
 
@@ -128,13 +134,13 @@ def elliptical_potential(case: Case, factor: int = 2) -> Statement:
 def determinant_step(case: Case, inverted: bool = True) -> Statement:
     """A proof of the determinant step for d = 1, 2, 3 and 4, with every entry of Lambda and phi a
     symbol. Multiplied out, it is an identity of polynomials."""
-    from sympy import ZZ, ring
     from sympy.polys.matrices import DomainMatrix
 
     d = case.whole("d", minimum=1, limit=max(PROVED_DIMENSIONS))
-    polynomials, *symbols = ring(f"s:{d * (d + 1)}", ZZ)
-    rows = [symbols[i * d : (i + 1) * d] for i in range(d + 1)]
-    gram, phi = (DomainMatrix.from_list(r, polynomials.to_domain()) for r in (rows[:d], rows[d:]))
+    gram, phi = (
+        DomainMatrix.from_list([*map(list, rows)], rows[0][0].ring.to_domain())
+        for rows in symbols(Lambda=(d, d), phi=(1, d))
+    )
     adjugate, determinant = gram.adj_det()
     scaled_inverse = adjugate if inverted else gram * determinant
     growth = (phi * scaled_inverse * phi.transpose())[0, 0].element  # u det Lambda

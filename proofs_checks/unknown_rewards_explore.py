@@ -288,14 +288,14 @@ def one_step_sample_size(case: Case) -> Statement:
 
 @uniform_error.also(
     cases=[
-        Case(LOCK, {"eps": 1, "exploring": 50, "episodes": 1500, "seed": seed})
+        Case(LOCK, {"eps": Fraction(3, 4), "exploring": 50, "episodes": 1500, "seed": seed})
         for seed in range(RUNS)
     ],
     catches=[POOLED],
     evidence="sampled",
 )
 def sampled_error(case: Case, estimator: Estimator = estimate) -> Statement:
-    """Whole runs on a three-step lock, with K_0 = 50, K = 1500 and e = 1. No failure in 30 runs
+    """Whole runs on a three-step lock, with K_0 = 50, K = 1500 and e = 3/4. No failure in 30 runs
     puts the failure rate below 1/10, with an error rate of 1/20."""
     estimated = estimator(case.game, _gathered(case))
     errors = (value_error(case.game, estimated, i) for i in range(len(case.game.actions)))

@@ -37,6 +37,7 @@ def test_one_step_agrees_with_the_definition(seed):
     assert solution.upper - solution.policy_value <= F(2, 10**9)
     assert grid_value(game, slack, 6) <= solution.upper
     assert z3_can_earn(game, slack, solution.upper, strictly=True) is False
+    assert z3_can_earn(game, slack, solution.policy_value, strictly=False)
     if solution.value is None:
         low, high = (
             sum(c * end**i for i, c in enumerate(solution.minimal_polynomial))
