@@ -49,7 +49,7 @@ class Real:
             self.narrow(int(((self.high - self.low) / width).floor()).bit_length())
 
     def enclosure(self, width: Fraction) -> tuple[Fraction, Fraction]:
-        """Short fractions on either side, at most `width` apart; equal if the number is rational."""
+        """Short fractions on either side, at most `width` apart; equal for a rational number."""
         if self.is_rational:
             return fraction(self.low), fraction(self.low)
         step = width / 4
@@ -122,7 +122,7 @@ def unit_roots(polynomial: fmpz_poly) -> list[Real]:
     """The distinct roots strictly between 0 and 1, in no order. The zero polynomial has none."""
     if not _sign_changes(polynomial):
         return []
-    roots = []
+    roots: list[Real] = []
     for factor, _ in polynomial.factor()[1]:
         if factor.degree() > 1:
             roots += _isolate(factor)

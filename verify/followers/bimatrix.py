@@ -19,6 +19,39 @@ def extreme_equilibria(row_payoffs: Rows, column_payoffs: Rows) -> list[tuple[Mi
 
 def equilibrium_weights(row_payoffs: Rows, column_payoffs: Rows) -> list[tuple[Weights, Weights]]:
     """The completely labelled pairs of vertices of the two best-response polytopes."""
+    if len(row_payoffs) > 3:
+        rows, columns = _undominated(row_payoffs, column_payoffs)
+        tables = ([[t[i][j] for j in columns] for i in rows] for t in (row_payoffs, column_payoffs))
+        return [
+            (_spread(y, rows, len(row_payoffs)), _spread(z, columns, len(row_payoffs[0])))
+            for y, z in _complementary(*tables)
+        ]
+    return _complementary(row_payoffs, column_payoffs)
+
+
+def _undominated(row_payoffs: Rows, column_payoffs: Rows) -> tuple[list[int], list[int]]:
+    """What is left after removing strictly dominated actions, again and again."""
+
+    def survivors(payoffs: Rows, own: list[int], theirs: list[int]) -> list[int]:
+        return [
+            i
+            for i in own
+            if not any(all(payoffs[i][j] < payoffs[k][j] for j in theirs) for k in own)
+        ]
+
+    transposed = [*zip(*column_payoffs)]
+    left = [*range(len(row_payoffs))], [*range(len(transposed))]
+    while left != (fewer := (survivors(row_payoffs, *left), survivors(transposed, *left[::-1]))):
+        left = fewer
+    return left
+
+
+def _spread(weights: Weights, actions: list[int], count: int) -> Weights:
+    by_action = dict(zip(actions, weights))
+    return tuple([by_action.get(action, 0) for action in range(count)])
+
+
+def _complementary(row_payoffs: Rows, column_payoffs: Rows) -> list[tuple[Weights, Weights]]:
     against_rows = _vertices(list(zip(*column_payoffs)))
     return [
         (rows, columns)

@@ -25,13 +25,14 @@ from snecheck.verify.algebraic import (
     supremum,
     unit_roots,
 )
-from snecheck.verify.followers.bases import Basis, bases
+from snecheck.verify.followers.bases import Basis, Polynomial, bases
 from snecheck.verify.replies import reply, tie_sign
-from snecheck.verify.stages import Stage, StageAnswer, Ties, payoff
+from snecheck.verify.stages import Mix, Stage, StageAnswer, Ties, payoff, pure
 from snecheck.verify.tables import Table, Vector
 
 NO_TILT = Vector((0, 0), 1)
 IRRATIONAL_WIDTH = Fraction(1, 10**12)
+_ENDS = pure(0, 2), pure(1, 2)
 
 
 class Sweep:
@@ -43,8 +44,7 @@ class Sweep:
 
     def solve(self, tilt: Vector, within: Fraction) -> StageAnswer:
         """The optimum once tilt[a] is added to the leader's row a."""
-        first, second = tilt.numerators
-        line = Ratio(fmpz_poly([first, second - first]), fmpz_poly([tilt.scale]))
+        line = _line(tilt)
         arcs = [Arc(arc.function.plus(line), *arc[1:]) for arc in self.arcs]
         value, peaks = supremum(arcs)
         lower, upper = value.enclosure(min(within / 2, IRRATIONAL_WIDTH))
@@ -52,9 +52,7 @@ class Sweep:
         irrational = None
         t = _rational_point(peaks, upper - within)
         if t is None:
-            only = peaks[0].point
-            rest = Ratio(fmpz_poly([1, -1]), fmpz_poly([1])).value(only)
-            irrational = {"commitment": [rest.to_json(), only.to_json()]}
+            irrational = {"commitment": [p.to_json() for p in _mix_at(peaks[0].point, *_ENDS)]}
             second_best, peaks = supremum(a for a in arcs if a.low.is_rational or a.low != a.high)
             t = _rational_point(peaks, second_best.enclosure(within / 2)[1] - within)
             assert t is not None
@@ -69,6 +67,19 @@ class Sweep:
             None if value.is_rational else value.coefficients(),
             irrational if earned < upper - within else None,
         )
+
+    def isolated_peak(self, start: Mix, end: Mix) -> list[Real]:
+        """The optimal commitment, if the stage's two rows stand for these commitments."""
+        return _mix_at(supremum(self.arcs)[1][0].point, start, end)
+
+
+def _mix_at(t: Real, start: Mix, end: Mix) -> list[Real]:
+    return [_line(Vector.of(ends)).value(t) for ends in zip(start, end)]
+
+
+def _line(ends: Vector) -> Ratio:
+    first, second = ends.numerators
+    return Ratio(fmpz_poly([first, second - first]), fmpz_poly([ends.scale]))
 
 
 def _rational_point(peaks: Sequence[Peak], target: Fraction) -> Fraction | None:
@@ -96,7 +107,10 @@ class _Cells:
         samples = [between(left, right) for left, right in pairwise(self.cuts)]
         self._signs = {}
         for key, polynomial in distinct.items():
-            spans = [(1, polynomial(0)), (1 << 2 * last, polynomial(1))]
+            spans: list[tuple[int, Polynomial]] = [
+                (1, polynomial(0)),
+                (1 << 2 * last, polynomial(1)),
+            ]
             spans += [
                 ((1 << 2 * stop) - (2 << 2 * start), polynomial(samples[start]))
                 for start, stop in pairwise([*own_cuts[key], last])
@@ -105,7 +119,7 @@ class _Cells:
             self._signs[key] = positive, sum(cells for cells, value in spans if value < 0)
 
     def vertex(self, basis: Basis) -> tuple[int, dict[int, int]]:
-        """Where the basis is a vertex, and where each action of the opponent is no best response."""
+        """Where the basis is a vertex, and where each opponent's action is no best response."""
         positive = negative = -1
         for weight in basis.weights.values():
             above, below = self._signs[_key(weight)]
@@ -145,8 +159,10 @@ def _branches(stage: Stage) -> tuple[list[Real], list[tuple[Ratio, int]]]:
             for j in z:
                 where &= ~worse_columns.get(j, 0)
             if where:
-                top = sum(y[i] * z[j] * leader[i][j] for i in y for j in z)
-                bottom = sum(y.values()) * sum(z.values()) * stage.payoffs[0].integers[1]
+                top: Polynomial = sum(y[i] * z[j] * leader[i][j] for i in y for j in z)
+                bottom: Polynomial = (
+                    sum(y.values()) * sum(z.values()) * stage.payoffs[0].integers[1]
+                )
                 function = Ratio.reduced(top, bottom)
                 key = tuple(map(_key, function))
                 branches[key] = function, where | branches.get(key, (function, 0))[1]

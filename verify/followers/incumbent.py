@@ -1,0 +1,155 @@
+"""The best that a search has found so far. It is a sound answer at every moment."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from itertools import chain
+from typing import Any
+
+from snecheck.verify.algebraic import Real
+from snecheck.verify.followers.sweep import NO_TILT, Sweep
+from snecheck.verify.rationals import simplest_between, texts
+from snecheck.verify.replies import induced, reply
+from snecheck.verify.stages import Mix, Profile, Stage, StageAnswer, Ties, payoff, pure
+from snecheck.verify.tables import Table, Vector
+
+Report = Callable[[StageAnswer], None]  # hears of progress, and may stop the search by raising
+
+
+def first_answer(stage: Stage, ties: Ties) -> StageAnswer:
+    """What is known without looking at the followers."""
+    rows, scale = stage.payoffs[0].integers
+    lower, upper = Fraction(max(map(min, rows)), scale), Fraction(max(chain(*rows)), scale)
+    sure = ties == "optimistic" or lower == upper or len(rows) == 1
+    return StageAnswer(lower, upper, sure or None, None, None)
+
+
+def target_width(within: Fraction) -> Fraction:
+    return min(within, Fraction(1, 10**9)) / 2
+
+
+class Incumbent:
+    def __init__(
+        self, stage: Stage, ties: Ties, within: Fraction, answer: StageAnswer, report: Report
+    ) -> None:
+        self.stage, self.ties, self.within, self.answer = stage, ties, within, answer
+        self.width = target_width(within)
+        self.two_followers = len(stage.actions) == 3
+        self._report = report
+        self._described = answer.algebraic_policy  # a commitment that earns about `lower`
+        self._tried: set[Mix] = set()
+
+    def lower(self) -> Fraction:
+        return self.answer.lower
+
+    def is_narrow(self) -> bool:
+        return self.answer.upper - self.answer.lower <= self.width
+
+    def pause(self) -> None:
+        """Give the caller a chance to stop the search."""
+        self._report(self.answer)
+
+    def update(self, **changes: Any) -> None:
+        self.answer = answer = self.answer._replace(**changes)
+        # While the value is unknown, so is whether the best rational profile is far from it.
+        poor = answer.earned is None or (
+            self.is_narrow() and answer.earned < answer.lower - self.within
+        )
+        self.answer = answer._replace(
+            attained=answer.earned == answer.upper or answer.attained,
+            algebraic_policy=self._described if poor else None,
+        )
+        self.pause()
+
+    def cap(self, upper: Fraction) -> None:
+        """Record that no commitment earns more than `upper`, or than the lower bound."""
+        if upper < self.answer.upper:
+            self.update(upper=max(upper, self.answer.lower))
+
+    def settle(self, answer: StageAnswer) -> None:
+        self._described = answer.algebraic_policy
+        self.update(**answer._asdict())
+
+    def secure(self, lower: Fraction, *mixes: Sequence[Real | Fraction]) -> None:
+        """Record that a commitment, with the followers' mixes if known, earns at least `lower`."""
+        if lower > self.answer.lower or (lower == self.answer.lower and not self._described):
+            first, *rest = ([p.to_json() if isinstance(p, Real) else p for p in m] for m in mixes)
+            self._described = texts({"commitment": first} | ({"replies": rest} if rest else {}))
+            self.update(lower=lower)
+
+    def play(self, profile: Profile) -> None:
+        """Record a commitment with a reply that obeys the tie rule."""
+        earned, known = payoff(self.stage.payoffs[0], profile), self.answer
+        rank = earned, -Vector.of(profile[0]).scale
+        if not known.profile or rank >= (known.earned, -Vector.of(known.profile[0]).scale):
+            self.update(lower=max(earned, known.lower), profile=profile, earned=earned)
+
+    def try_commitment(self, commitment: Mix) -> None:
+        if commitment in self._tried:
+            return
+        self._tried.add(commitment)
+        if self.two_followers:
+            self.play((commitment, *reply(self.stage, commitment, self.ties)))
+            upper = self.answer.lower
+        else:
+            from snecheck.verify.followers.supports import extreme_reply
+
+            attempts = range(3) if len(commitment) > 1 else None
+            extreme = extreme_reply(self.stage, commitment, self.ties, attempts)
+            upper = extreme.upper
+            if mixes := extreme.rational_mixes():
+                self.play((commitment, *mixes))
+            else:
+                self.secure(extreme.lower, commitment, *extreme.mixes or ())
+        if len(commitment) == 1:
+            self.cap(upper)
+
+    def try_line(self, one: Mix, other: Mix) -> StageAnswer:
+        """Sweep the whole line through two different commitments, against two followers."""
+        back = max(p / (p - q) for p, q in zip(one, other) if p < q)
+        forth = min(p / (p - q) for p, q in zip(one, other) if p > q)
+        start, end = blend(one, other, back), blend(one, other, forth)
+        sweep = Sweep(segment(self.stage, start, end), self.ties)
+        found = sweep.solve(NO_TILT, self.width / 4)
+        assert found.profile
+        self.play((blend(start, end, found.profile[0][1]), *found.profile[1:]))
+        if found.algebraic_policy:
+            self.secure(found.lower, sweep.isolated_peak(start, end))
+        else:
+            self.update(lower=max(found.lower, self.answer.lower))
+        return found
+
+    def explore(self, commitment: Mix) -> None:
+        """Try a promising commitment, and the simpler ones and the lines that it suggests."""
+        for near in (commitment, *roundings(commitment)):
+            self.try_commitment(near)
+        if self.two_followers:
+            corners = [pure(a, len(commitment)) for a, chance in enumerate(commitment) if chance]
+            for other in dict.fromkeys([*roundings(commitment), *corners]):
+                if other != commitment:
+                    self.try_line(commitment, other)
+
+
+def blend(one: Mix, other: Mix, t: Fraction) -> Mix:
+    return tuple([p + t * (q - p) for p, q in zip(one, other)])
+
+
+def segment(stage: Stage, start: Mix, end: Mix) -> Stage:
+    """The stage whose two leader actions are these commitments."""
+    near, far = Vector.of(start).scale, Vector.of(end).scale
+    tables = [
+        Table(
+            (tuple([n * far for n in first]), tuple([n * near for n in second])),
+            near * far * table.integers[1],
+        )
+        for table, first, second in zip(stage.payoffs, induced(stage, start), induced(stage, end))
+    ]
+    return Stage((2, *stage.actions[1:]), tuple(tables))
+
+
+def roundings(commitment: Mix) -> Iterator[Mix]:
+    """Nearby commitments that are much simpler than their distance would explain."""
+    for digits in (2, 4, 6, 9, 14):
+        radius = Fraction(1, 10**digits)
+        near = tuple([simplest_between(p - radius, p + radius) for p in commitment])
+        if sum(near) == 1 and max(p.denominator for p in near) ** 2 * radius < Fraction(1, 4):
+            yield near

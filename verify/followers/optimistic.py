@@ -1,0 +1,89 @@
+"""Ties for the leader: bound each branch of equilibria by itself.
+
+The optimum may be an isolated point, which a search of open cells would miss. So the followers
+are allowed a tiny regret: that opens every condition, and can only raise the bound.
+"""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import chain, count, product
+
+from flint import fmpq
+
+from snecheck.verify.algebraic import rational
+from snecheck.verify.followers.bisection import tighten
+from snecheck.verify.followers.branches import (
+    Branch,
+    Face,
+    by_basis,
+    by_support,
+    cell,
+    commitment_at,
+)
+from snecheck.verify.followers.covering import Covering, Point
+from snecheck.verify.followers.incumbent import Incumbent
+
+
+class _Relaxed:
+    def __init__(self, best: Incumbent, face: Face, branch: Branch) -> None:
+        self._best, self._face, self._branch = best, face, branch
+        rows, scale = best.stage.payoffs[0].integers
+        spread = Fraction(max(map(max, rows)) - min(map(min, rows)), scale)
+        # Where two conditions touch, the bound moves by the square root of the slack.
+        slack = fmpq(1, 4 ** int(4 + 4 * spread / best.width).bit_length())
+        self._conditions = [
+            branch.weights[0][face[-1]],
+            *branch.positive,
+            *(slack * total + regret for regret, total in branch.nonnegative + branch.zero),
+            *(slack * total - regret for regret, total in branch.zero),
+        ]
+        ring = branch.top.context()
+        self._covering = Covering(ring, len(face) - 1 if best.two_followers else ring.nvars())
+
+    def above(self, goal: Fraction) -> Point | None:
+        self._best.pause()
+        margin = self._branch.top - rational(goal) * self._branch.bottom
+        return self._covering.satisfy([*self._conditions, margin])
+
+    def exceeds(self, goal: Fraction) -> bool:
+        point = self.above(goal)
+        if point is not None:
+            self._best.explore(commitment_at(self._best.stage, self._face, point))
+        return point is not None
+
+
+def _promising(best: Incumbent, face: Face) -> Iterator[Branch]:
+    stage, scale = best.stage, best.stage.payoffs[0].integers[1]
+    branches: Iterable[Branch] = by_support(stage, face)
+    if best.two_followers:  # the generic branches are the likeliest to raise the lower bound
+        special = (branch for branch in by_basis(stage, face, generic=False) if branch.zero)
+        branches = chain(by_basis(stage, face, generic=True), special)
+    for branch in branches:
+        if max(cell(stage, 0, each) for each in product(*branch.weights)) > best.lower() * scale:
+            yield branch
+
+
+def bound_face(best: Incumbent, face: Face, upper: Fraction) -> Fraction:
+    """Search the commitments on a face, and return a bound on what they earn."""
+    bounds = [
+        tighten(_Relaxed(best, face, branch).exceeds, best.lower, upper, best.width)
+        for branch in _promising(best, face)
+    ]
+    return max([best.lower(), *bounds])
+
+
+def refine(best: Incumbent, faces: Iterable[Face]) -> None:
+    """Give z3 the branches that the slack keeps above the lower bound, without the slack."""
+    from snecheck.verify.followers.nonlinear import Ascent
+
+    stage, bounds = best.stage, []
+    for face in faces:
+        left = (b for b in _promising(best, face) if _Relaxed(best, face, b).above(best.lower()))
+        ascent = Ascent(best.lower(), best.width)
+        *_, upper = ascent.bounds(left, best.answer.upper, count())
+        bounds.append(upper)
+        if witness := ascent.witness:
+            players = 1 if best.two_followers else len(stage.actions)
+            best.secure(ascent.lower, *(witness.mix(i, stage.actions[i]) for i in range(players)))
+            best.explore(commitment_at(stage, face, witness.near(20)))
+    best.cap(max(bounds))

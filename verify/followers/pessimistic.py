@@ -1,0 +1,125 @@
+"""Ties against the leader: cover the commitments with equilibria that pay the leader little.
+
+The worst payoff is lower semicontinuous, so any dense set of commitments has the same supremum.
+Bounding the value therefore needs only the generic branches; attainment needs them all.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+
+from flint import fmpq
+
+from snecheck.verify.algebraic import rational, unit_roots
+from snecheck.verify.followers.bases import Polynomial
+from snecheck.verify.followers.bisection import pin, tighten
+from snecheck.verify.followers.branches import (
+    Branch,
+    Face,
+    by_basis,
+    by_support,
+    commitment_at,
+    three_mixing,
+)
+from snecheck.verify.followers.covering import Covering, Point, along
+from snecheck.verify.followers.incumbent import Incumbent, roundings, segment
+from snecheck.verify.tables import Vector
+
+
+def bound_face(best: Incumbent, face: Face, upper: Fraction) -> Fraction:
+    """Search the commitments on a face, and return a bound on what they earn."""
+    stage = best.stage
+    branches = sorted(by_basis(stage, face, generic=True), key=lambda b: len(b.positive))
+    branches += three_mixing(stage, face)
+    if not branches:
+        return upper
+    wall = branches[0].weights[0][face[-1]]
+    covering = Covering(wall.context(), len(face) - 1)
+
+    def why_low(goal: fmpq, point: Point) -> Sequence[Polynomial] | None:
+        best.pause()
+        if sum(point) >= 1:
+            return [wall]
+        return next(filter(None, (_persists(branch, goal, point) for branch in branches)), None)
+
+    def exceeds(goal: Fraction) -> bool:
+        point = covering.find(partial(why_low, rational(goal)))
+        if point is not None:
+            best.explore(commitment_at(stage, face, point))
+        elif len(face) == stage.actions[0]:
+            best.cap(goal)
+        return point is not None
+
+    return pin(exceeds, best.lower, tighten(exceeds, best.lower, upper, best.width))
+
+
+def _persists(branch: Branch, goal: fmpq, point: Point) -> list[Polynomial] | None:
+    """If the branch pays at most `goal` at the point: polynomials whose signs keep that so."""
+    strict, weak = branch.positive, [regret for regret, _ in branch.nonnegative]
+    spare = len(point)
+    if not branch.zero:
+        at = (*point, fmpq(1, 2))
+        if all(p(*at) > 0 for p in strict) and all(p(*at) >= 0 for p in weak):
+            margin = goal * branch.bottom - branch.top
+            if margin(*at) >= 0:
+                return [p.subs({spare: at[spare]}) for p in (*strict, *weak, margin)]
+        return None
+    weak.append(goal * branch.bottom - branch.top)
+    ((equation, _),) = branch.zero
+    for curve, _ in equation.factor()[1]:
+        for root in unit_roots(along(curve, point)):
+            if all(root.sign_of(along(p, point)) > 0 for p in strict) and all(
+                root.sign_of(along(p, point)) >= 0 for p in weak
+            ):
+                meetings = [curve.resultant(p, spare) for p in (*strict, *weak)]
+                return [curve.discriminant(spare), *meetings]
+    return None
+
+
+def refine(best: Incumbent) -> None:
+    """Ask z3 whether a narrow enclosure's upper end is the value, and whether it is attained."""
+    from snecheck.verify.followers.nonlinear import UndecidedError
+
+    with suppress(UndecidedError):
+        if best.is_narrow() and best.lower() < best.answer.upper:
+            _confirm_limit(best)
+        if best.lower() == best.answer.upper and best.answer.attained is None:
+            _decide_attainment(best)
+
+
+def _confirm_limit(best: Incumbent) -> None:
+    """Show that the payoff tends to the upper bound, from the best commitment to a simple one."""
+    from snecheck.verify.followers.nonlinear import Prover, holds
+
+    _, upper, _, profile, earned, *_ = best.answer
+    if profile is None or earned is None:
+        return
+    prover = Prover()
+    for limit in {*roundings(profile[0])} - {profile[0]}:
+        # The variable is the weight on `profile`, where the leader is credited its shortfall twice.
+        stage = segment(best.stage, profile[0], limit)
+        credit = Vector.of([2 * (upper - earned), 0])
+        stage = stage.with_leader(stage.payoffs[0].plus(credit))
+        if not any(
+            prover.satisfy(branch, f"(and (> v0 0) {holds(branch, '<', upper)})", attempt=0)
+            for branch in by_support(stage, (0, 1))
+        ):
+            best.update(lower=upper)
+            return
+
+
+def _decide_attainment(best: Incumbent) -> None:
+    from snecheck.verify.followers.nonlinear import Prover, UndecidedError, holds
+
+    stage, face = best.stage, tuple(range(best.stage.actions[0]))
+    branches = sorted(by_basis(stage, face, generic=False), key=lambda b: len(b.zero + b.positive))
+    low = [holds(branch, "<", best.lower()) for branch in branches]
+    for attempt in range(6 if branches else 0):
+        with suppress(UndecidedError):
+            witness = Prover().avoid(branches[0], low, attempt)
+            if witness is not None:
+                best.try_commitment(commitment_at(stage, face, witness.near(20)))
+            if witness is None or best.two_followers:  # with more, other equilibria may pay less
+                best.update(attained=witness is not None)
+            return

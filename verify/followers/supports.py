@@ -1,0 +1,59 @@
+"""Three or more followers at a fixed commitment: their worst or best equilibrium for the leader."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import count
+from math import gcd
+from typing import NamedTuple
+
+from snecheck.verify.algebraic import Real, fraction
+from snecheck.verify.followers.branches import by_support
+from snecheck.verify.followers.nonlinear import Ascent
+from snecheck.verify.replies import induced, tie_sign
+from snecheck.verify.stages import Mix, Stage, Ties
+from snecheck.verify.tables import Table, Vector
+
+WIDTH = Fraction(1, 10**18)
+
+
+class Extreme(NamedTuple):
+    """The leader's payoff under the tie rule lies in [lower, upper].
+
+    `mixes` is an equilibrium that pays in that range. It is None if the attempts did not suffice.
+    """
+
+    lower: Fraction
+    upper: Fraction
+    mixes: tuple[tuple[Real, ...], ...] | None
+
+    def rational_mixes(self) -> tuple[Mix, ...] | None:
+        if self.lower < self.upper or not self.mixes:
+            return None
+        if not all(chance.is_rational for mix in self.mixes for chance in mix):
+            return None
+        return tuple(tuple(fraction(chance.low) for chance in mix) for mix in self.mixes)
+
+
+def extreme_reply(
+    stage: Stage, commitment: Mix, ties: Ties, attempts: Iterable[int] | None = None
+) -> Extreme:
+    sign, (leader, *followers) = tie_sign(ties), induced(stage, commitment)
+    # z3 sees only differences, in lowest terms, so equal problems get the same equilibrium.
+    scale = Vector.of(commitment).scale * stage.payoffs[0].integers[1]
+    gains = Vector.of([Fraction(sign * (n - leader[0]), scale) for n in leader])
+    tables = [Table((tuple(gains.numerators),), gains.scale), *map(_lowest_terms, followers)]
+    fixed = Stage((1, *stage.actions[1:]), tuple(tables))
+    least, most = min(gains.fractions()), max(gains.fractions())
+    ascent = Ascent(least - 1, WIDTH)
+    *_, upper = ascent.bounds(by_support(fixed, (0,)), most, attempts or count())
+    mixes = None
+    if ascent.witness and upper - ascent.lower <= WIDTH:
+        mixes = tuple(ascent.witness.mix(i, n) for i, n in enumerate(stage.actions) if i)
+    ends = (Fraction(leader[0], scale) + sign * end for end in (max(least, ascent.lower), upper))
+    lower, upper = sorted(ends)
+    return Extreme(lower, upper, mixes)
+
+
+def _lowest_terms(payoffs: list[int]) -> Table:
+    divisor = gcd(*payoffs) or 1
+    return Table((tuple([n // divisor for n in payoffs]),))
