@@ -7,7 +7,14 @@ from functools import partial
 from hypothesis import strategies as st
 
 from snecheck.proofs_checks import faults
-from snecheck.proofs_checks.setting import STANDING, fork, fork_visits, optimum, require_learnable
+from snecheck.proofs_checks.setting import (
+    STANDING,
+    best_rival,
+    fork,
+    fork_visits,
+    optimum,
+    require_learnable,
+)
 from snecheck.properties.cases import Case
 from snecheck.properties.claims import Erratum, claim
 from snecheck.properties.statements import AtMost, Comparison, Statement, provided
@@ -31,7 +38,7 @@ MISLED = Case(
 
 
 def near_tie(gaps: Sequence[Fraction], shift: Fraction, visits: int) -> Case:
-    """One state. Action 0 pays gaps[h] epsilons more, and the net leans `shift` epsilons against it.
+    """One state. Action 0 pays gaps[h] * eps more, and the net leans shift * eps against it.
 
     With visits to each action the case is offline, and without any it is the first online episode.
     """
@@ -48,11 +55,14 @@ def near_tie(gaps: Sequence[Fraction], shift: Fraction, visits: int) -> Case:
 
 
 def near_ties(visits: int) -> st.SearchStrategy[Case]:
-    def quarters(most: int) -> st.SearchStrategy[Fraction]:
-        return st.integers(0, most).map(lambda n: Fraction(n, 4))
+    """Each gap is one that the net can hide, so the loss grows with every number drawn."""
 
-    gaps = st.integers(1, 3).flatmap(lambda steps: st.tuples(*[quarters(8)] * steps))
-    return st.builds(near_tie, gaps, quarters(4), st.just(visits))
+    def build(steps: int, ninths: Sequence[int], quarters: int) -> Case:
+        shift = Fraction(quarters, 4)
+        return near_tie([2 * shift * n / 9 for n in ninths[:steps]], shift, visits)
+
+    gaps = st.tuples(*[st.integers(0, 8)] * 3)
+    return st.builds(build, st.integers(2, 3), gaps, st.integers(1, 4))
 
 
 def _stage_losses(game: Game, plan: Plan, epsilon: Fraction, at: str) -> Iterator[Comparison]:
@@ -68,9 +78,8 @@ def _stage_losses(game: Game, plan: Plan, epsilon: Fraction, at: str) -> Iterato
 
 def _optimisation_error(case: Case, plans: Sequence[Plan]) -> Statement:
     game, epsilon, best = case.game, case.number("eps", 0), optimum(case.game)
-    assert best.policy is not None  # with two followers or fewer, a rational policy comes near
     model = Model.of(game)
-    rival = Rival.of(model, chances_of(game, best.policy))
+    rival = Rival.of(model, chances_of(game, best_rival(game)))
     error = sum(ledger_of(game, model, plan).optimisation(rival) for plan in plans)
     printed = epsilon * len(plans) * game.horizon
     repaired = 2 * epsilon * len(plans) * (game.horizon - 1)

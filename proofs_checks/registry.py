@@ -7,6 +7,9 @@ from pkgutil import iter_modules
 from snecheck import proofs_checks
 from snecheck.properties.claims import Claim, claims_in
 
+FALSE_STEPS = tuple(
+    f"step-{name}" for name in ("zeta", "C.45", "C.53", "after-C.53", "E.4", "E.17", "F.6", "G.1")
+)
 SECTIONS = {
     "Online": (
         "existence",
@@ -25,6 +28,7 @@ SECTIONS = {
     "Unknown rewards": ("E.2", "E.1", "E.1-remark", "E.12", "E.3", "alg-5"),
     "Offline": ("F.1", "F.2", "F.3", "F.4", "4.2", "4.3"),
     "Supporting lemmas": ("H.1", "H.2", "H.3", "H.4"),
+    "False steps": FALSE_STEPS,
 }
 
 

@@ -5,10 +5,16 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, product
 
+from snecheck.properties.cases import NO_GAME, Case
 from snecheck.properties.statements import require
 from snecheck.verify.game import Game
+from snecheck.verify.learning.bounds import Sizes
+from snecheck.verify.policies import PlayerPolicy, Policy, evaluate, policy_of, q_table
 from snecheck.verify.rationals import Exact
+from snecheck.verify.replies import reply
 from snecheck.verify.solve import Solution, solve_game
+from snecheck.verify.stages import Profile, payoff
+from snecheck.verify.tables import Vector
 
 MAX_SIGN_STATES = 14
 
@@ -21,6 +27,13 @@ SOLVABLE = "at most one follower, or two with at most 3 actions each and 2 for t
 TWO_STEPS = "at least two steps, as the last has nothing to learn"
 STANDING = (BOUNDED, LEADER_CONTROLLER, LINEAR)
 
+SIZE_GRID = [
+    Case(NO_GAME, dict(zip("dHKp", sizes)))
+    for sizes in product(
+        (1, 2, 10, 1000), (2, 3, 100), (1, 2, 100, 10**12), (Fraction(99, 100), Fraction(1, 10**6))
+    )
+]
+
 
 def require_solvable(game: Game) -> None:
     """Larger games only get enclosures, at seconds a stage."""
@@ -28,16 +41,32 @@ def require_solvable(game: Game) -> None:
     require(game.followers <= 1 or small, SOLVABLE)
 
 
-def require_standing(game: Game) -> None:
-    require(game.rewards_within_one(), BOUNDED)
+def require_linear(game: Game) -> None:
     require(game.leader_controller, LEADER_CONTROLLER)
     require(is_linear(game), LINEAR)
+
+
+def require_standing(game: Game) -> None:
+    require(game.rewards_within_one(), BOUNDED)
+    require_linear(game)
     require_solvable(game)
 
 
 def require_learnable(game: Game) -> None:
     require_standing(game)
     require(game.horizon > 1, TWO_STEPS)
+
+
+def require_m(game: Game) -> None:
+    require_learnable(game)
+    require(meets_m(game), M)
+
+
+def sizes_of(case: Case, offline: bool) -> Sizes:
+    """From a case like those of `SIZE_GRID`."""
+    d, horizon, episodes = (case.whole(name, minimum=1) for name in "dHK")
+    require(0 < case.number("p") < 1, "0 < p < 1")
+    return Sizes(d, horizon, episodes, case.number("p"), offline)
 
 
 def squared_norm(vector: Sequence[Exact]) -> Fraction:
@@ -87,6 +116,36 @@ def meets_m(game: Game) -> bool:
 @lru_cache(maxsize=16)
 def optimum(game: Game) -> Solution:
     return solve_game(game, "pessimistic")
+
+
+def rival(game: Game, leader: PlayerPolicy) -> Policy:
+    """The leader's policy with the reply nu*(pi)."""
+    profiles: list[list[Profile]] = []
+    later = Vector([0] * game.states, 1)
+    for h in reversed(range(game.horizon)):
+        stages = [s.with_leader(q_table(game, h, x, later)) for x, s in enumerate(game.stages[h])]
+        step = [(mix, *reply(stage, mix, "pessimistic")) for stage, mix in zip(stages, leader[h])]
+        later = Vector.of([payoff(stage.payoffs[0], each) for stage, each in zip(stages, step)])
+        profiles.insert(0, step)
+    return policy_of(profiles)
+
+
+def best_rival(game: Game) -> Policy:
+    """An optimal policy, or one within 10^-9 of the supremum."""
+    policy = optimum(game).policy
+    assert policy is not None  # with pessimistic ties, some rational policy comes near
+    return policy
+
+
+def value_of(game: Game, policy: Policy, player: int = 0) -> Fraction:
+    return evaluate(game, policy, player)[0][game.start]
+
+
+def followers_regret(game: Game, played: Policy) -> Fraction:
+    """What the followers would gain in all, if nu*(pi) replaced their replies."""
+    due = rival(game, played[0])
+    gains = (value_of(game, due, i) - value_of(game, played, i) for i in range(1, len(played)))
+    return sum(gains, Fraction(0))
 
 
 def fork(

@@ -92,7 +92,7 @@ class Case:
 
     def run(self, kind: type[Planner] = Planner) -> list[Episode]:
         """Algorithm 1 for `episodes` episodes from `seed`, starting with the `visits` as its past."""
-        episodes = self.whole("episodes", minimum=1, limit=MAX_REPLAYED_EPISODES)
+        episodes = self.whole("episodes", 1, minimum=1, limit=MAX_REPLAYED_EPISODES)
         planner = self.planner(kind)
         past = planner.tallied(self.visits().items())
         return list(run_online(planner, episodes, self.whole("seed", 0), past))

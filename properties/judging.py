@@ -83,7 +83,7 @@ def judge(claim: Claim, check: Check, case: Any, fault: Fault | None = None) -> 
         elif assertion is not None:
             tally, violated = _decide(assertion, judgement.scores)
             tally.informative = int(
-                bool(tally.informative and statement.informative or tally.refuting)
+                bool(tally.refuting or (tally.informative and statement.informative))
             )
             tally.counted.update(statement.counted)
             if violated is not None:

@@ -162,8 +162,9 @@ class _Search:
         if self.finished():
             raise _Enough
         hypothesis.assume(any(tally.cases for tally in judgement.forms.values()))
-        for name, score in judgement.scores.items():
-            hypothesis.target(score, label=name)
+        if any(tally.informative for tally in judgement.forms.values()):
+            for name, score in judgement.scores.items():  # a trivial case is no place to climb from
+                hypothesis.target(score, label=name)
 
     def generate(self, strategy: st.SearchStrategy[Any]) -> None:
         shard = self.shard

@@ -13,7 +13,7 @@ from snecheck.verify.game import Game
 from snecheck.verify.learning.nets import NETS
 from snecheck.verify.learning.offline import behave, count_visits
 from snecheck.verify.learning.settings import paper_epsilon
-from snecheck.verify.policies import Policy
+from snecheck.verify.policies import Policy, uniform_policy
 from snecheck.verify.tables import Vector
 
 Games = st.SearchStrategy[Game]
@@ -27,7 +27,7 @@ SMALL_BETAS = (
     Fraction(1, 4),
     Fraction(2),
 )
-LEARNABLE = games(horizon=(2, 3))
+LEARNABLE = games(horizon=(2, 3), actions=(2, 3))
 POLICY_BYTES = 61  # a prime, so that a larger game reuses them out of step
 
 seeds = tape(2).map(int.from_bytes)
@@ -72,19 +72,21 @@ def _learner(size: tuple[int, int]) -> st.SearchStrategy[dict[str, Any]]:
     )
 
 
-def _with_data(game: Game, drawn: dict[str, Any]) -> Case:
-    behaviour = decode_policy(game, drawn["behaviour"])
+def _with_data(game: Game, drawn: dict[str, Any], explore: bool = False) -> Case:
+    behaviour = uniform_policy(game) if explore else decode_policy(game, drawn["behaviour"])
     visits = count_visits(behave(game, behaviour, drawn["size"], drawn["seed"]))
     rows = [[h + 1, *cell, times] for (h, *cell), times in sorted(visits.items())]
     return Case(game, {"visits": rows, **{name: drawn[name] for name in ("beta", "net", "seed")}})
 
 
-def datasets(over: Games = LEARNABLE, episodes: Size = (1, 40)) -> st.SearchStrategy[Case]:
-    """Data from a drawn behaviour policy, with a beta and a net: see `Case.offline_plan`."""
+def datasets(
+    over: Games = LEARNABLE, episodes: Size = (1, 40), explore: bool = False
+) -> st.SearchStrategy[Case]:
+    """Data for `Case.offline_plan`, from a drawn behaviour policy or, to `explore`, a uniform one."""
 
     def build(game: Game, drawn: dict[str, Any]) -> Case:
         epsilon = paper_epsilon(game, drawn["size"], offline=True)
-        return _with_data(game, drawn).with_parameters(episodes=drawn["size"], eps=epsilon)
+        return _with_data(game, drawn, explore).with_parameters(episodes=drawn["size"], eps=epsilon)
 
     return st.builds(build, over, _learner(span(episodes, "episodes")))
 

@@ -88,7 +88,9 @@ def result_of(
         None,
     )
     # The counts are those of the first check that drew cases, not padded by the others.
-    drawing = [part for part in parts if not part.listed and (part.tally.cases or not own_game)]
+    drawing = [
+        part for part in parts if not part.listed and (part.tally.informative or not own_game)
+    ]
     main = drawing[0] if drawing and (drawing[0].tally.cases or not refuting) else refuting
     main = main or next(iter(tested), None)
     counts = main.tally if main else Tally()
@@ -105,7 +107,9 @@ def result_of(
         reason = reason if own_game or unmet else "no case was drawn"
     elif total.undecided:
         verdict, reason = "inconclusive", f"{total.undecided} cases were not decided by intervals"
-    elif counts.informative < _needed(counts, examples, own_game):
+    elif own_game and not total.informative:
+        verdict, reason = "inapplicable", "it is trivially true on this game"
+    elif not own_game and counts.informative < _needed(counts, examples):
         verdict, reason = "inconclusive", f"only {counts.informative} cases were informative"
     known_false = claim.erratum is not None and form == "printed"
     status: Status = "expected"
@@ -131,10 +135,8 @@ def result_of(
     )
 
 
-def _needed(counts: Tally, examples: int, own_game: bool) -> int:
-    """A small domain or a given game may offer few cases; a rarely met hypothesis is no excuse."""
-    if own_game:
-        return 1
+def _needed(counts: Tally, examples: int) -> int:
+    """A small domain may offer few cases; a rarely met hypothesis is no excuse."""
     offered = min(examples, counts.cases + counts.unmet.total())
     return max(1, min(ENOUGH_INFORMATIVE, offered // 20))
 

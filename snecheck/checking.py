@@ -12,7 +12,7 @@ import hypothesis
 
 from snecheck.files.text import FilePath, in_file
 from snecheck.lemmas import select
-from snecheck.proofs_checks.registry import paper_claims
+from snecheck.proofs_checks.registry import FALSE_STEPS, paper_claims
 from snecheck.properties.campaign import Campaign, Journal, cluster, local_workers
 from snecheck.properties.claims import Claim
 from snecheck.properties.runner import FaultResult, Request, check_claims, try_faults
@@ -22,7 +22,7 @@ from snecheck.verify.errors import InputError, quoted
 from snecheck.verify.game import Game
 from snecheck.verify.rationals import whole_number
 
-DEFAULT_EXAMPLES = 100
+DEFAULT_EXAMPLES = 200
 DEFAULT_SEED = 1
 MAX_EXAMPLES = 10**8
 
@@ -65,7 +65,9 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         data = {"seed": self.seed, "examples": self.examples, "status": self.status}
-        data["claims"] = [result.to_dict() | self.rests_on(result.claim) for result in self.claims]
+        results = [result.to_dict() | self.rests_on(result.claim) for result in self.claims]
+        data["claims"] = [result for result in results if result["id"] not in FALSE_STEPS]
+        data["false_steps"] = [result for result in results if result["id"] in FALSE_STEPS]
         if self.faults:
             data["faults"] = [{"caught": bool(f.caught_by), **f._asdict()} for f in self.faults]
         return data
@@ -98,6 +100,7 @@ def check(
             Shard(source, claim.id, 0, 0, examples, seed, game, pinned, source is paper_claims),
         )
         for claim, source in select(claims)
+        if claims or not (game and claim.id in FALSE_STEPS)
     ]
     if faults and not any(each.catches for claim, _ in requests for each in claim.checks):
         raise InputError("none of these claims names a fault to catch")

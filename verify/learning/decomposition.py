@@ -156,10 +156,13 @@ class Ledger:
         later = self.excess[h + 1]
         return sum(map(mul, self.model.move(h, x, j), later)) - later[following]
 
+    def _path(self, steps: Sequence[Step]) -> list[tuple[int, int, int, int]]:
+        return [(h, x, a * self.model.replies + b, to) for h, (x, a, b, to) in enumerate(steps)]
+
+    def randomness(self, steps: Sequence[Step]) -> Any:
+        return sum(self.zeta1(*step[:3]) + self.zeta2(*step) for step in self._path(steps))
+
     def parts(self, rival: Rival, steps: Sequence[Step]) -> Parts:
-        path = [(h, x, a * self.model.replies + b, to) for h, (x, a, b, to) in enumerate(steps)]
-        return Parts(
-            self.optimisation(rival, steps),
-            rival.expected(self.delta) - sum(self.delta[h][x][j] for h, x, j, _ in path),
-            sum(self.zeta1(h, x, j) + self.zeta2(h, x, j, to) for h, x, j, to in path),
-        )
+        met = sum(self.delta[h][x][j] for h, x, j, _ in self._path(steps))
+        statistical = rival.expected(self.delta) - met
+        return Parts(self.optimisation(rival, steps), statistical, self.randomness(steps))

@@ -11,10 +11,10 @@ from snecheck.verify.errors import InputError
 from snecheck.verify.game import Game
 from snecheck.verify.learning.regression import Regression, feature_table, inverse_gram
 from snecheck.verify.learning.settings import Settings
+from snecheck.verify.matrices import Matrix
 from snecheck.verify.rationals import isqrt_up, sqrt_up
 from snecheck.verify.tables import Vector
 
-Matrix = Sequence[Sequence[Fraction]]
 Net = Callable[[int, Regression, Vector, Vector], Vector]  # called with h, the data, w and g
 
 

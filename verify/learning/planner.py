@@ -137,12 +137,12 @@ def policy_of_plan(plan: Plan) -> Policy:
     return policy_of([[choice.profile for choice in step.choices] for step in plan])
 
 
-def q_tables(game: Game, plan: Plan) -> list[list[Table]]:
-    """The leader's Q = r + g, as [h][x] tables."""
+def q_tables(game: Game, plan: Plan, player: int = 0) -> list[list[Table]]:
+    """r + g as [h][x] tables: for the leader, its Q."""
     count = game.actions[0]
     return [
         [
-            stage.payoffs[0].plus(Vector(g.numerators[x * count : (x + 1) * count], g.scale))
+            stage.payoffs[player].plus(Vector(g.numerators[x * count : (x + 1) * count], g.scale))
             for x, stage in enumerate(stages)
         ]
         for stages, g in zip(game.stages, (step.g for step in plan))

@@ -33,8 +33,10 @@ class ExactSum:
 
 
 def ledger_of(game: Game, model: Model, plan: Plan) -> Ledger:
-    """The leader's ledger for one plan."""
-    return Ledger(model, cells_of(q_tables(game, plan)), chances_of(game, policy_of_plan(plan)))
+    """The leader's ledger for one plan, with the V that the planner really used."""
+    ledger = Ledger(model, cells_of(q_tables(game, plan)), chances_of(game, policy_of_plan(plan)))
+    ledger.values = [*(step.values.fractions() for step in plan), plan[-1].later.fractions()]
+    return ledger
 
 
 def path_uncertainty(game: Game, episode: Episode) -> Fraction:
