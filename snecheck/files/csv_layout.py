@@ -82,7 +82,7 @@ def find_layout(rows: list[Row], decimal_commas: bool) -> Layout:
     corner = corner and _indent(body[0]) == margin + 1 and len(top) == len(bottom)
     if corner:
         body = [row for row in body if _indent(row) <= margin]
-    elif paired and not any(map(_PAIR_MARK.search, top[margin + 1 :] or top)):
+    elif paired and len(top) == len(bottom) and not any(map(_PAIR_MARK.search, top)):
         body = body[1:]
     first = min(next(i for i, c in enumerate(row.cells) if _VALUE.fullmatch(c)) for row in body)
     if first == margin and len(bottom) > first + 1:

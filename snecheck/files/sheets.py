@@ -22,7 +22,7 @@ def delimiter_of(text: str) -> str:
     """Commas also stand inside numbers and pairs, so another delimiter wins if it is common."""
     if declared := _SEPARATOR_LINE.match(text):
         return declared[1]
-    lines = re.sub(r'"[^"]*"', "", text).split("\n")
+    lines = re.sub(r'"[^"]*"', "_", text).split("\n")
     counts = {mark: sum(mark in line.strip() for line in lines) for mark in "\t;|,"}
     most = max(counts.values())
     return next((mark for mark, count in counts.items() if 2 * count > most), ",")
