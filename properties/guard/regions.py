@@ -27,6 +27,11 @@ def depth(stage: Stage, b: int) -> float:
     return float(maximin(leads)[0] / (max(chain(*rows)) - min(chain(*rows))))
 
 
+def least_depth(stage: Stage) -> float:
+    """The depth of the thinnest region that the leader can force."""
+    return min(d for b in range(stage.actions[1]) if (d := depth(stage, b)) > 0)
+
+
 def response_of(answer: StageAnswer) -> int:
     assert answer.profile
     return answer.profile[1].index(max(answer.profile[1]))
@@ -40,7 +45,5 @@ def margin_cost(solved: Iterable[tuple[Stage, StageAnswer]]) -> float:
     cost = 1.0
     for stage, answer in solved:
         room = depth(stage, response_of(answer))
-        if room <= 0:
-            room = min(d for b in range(stage.actions[1]) if (d := depth(stage, b)) > 0)
-        cost = max(cost, MARGIN / room)
+        cost = max(cost, MARGIN / (room if room > 0 else least_depth(stage)))
     return cost

@@ -5,7 +5,8 @@ from contextlib import closing
 from dataclasses import fields
 from typing import Any
 
-from snecheck.cli.terminal import Exit, note, print_json, print_lines, progress
+from snecheck.cli.audit import EXITS
+from snecheck.cli.terminal import note, print_json, print_lines, progress
 from snecheck.files.text import require_writable
 from snecheck.guarding import run_guard
 from snecheck.properties.guard.calls import Target, Worker
@@ -19,8 +20,6 @@ from snecheck.properties.guard.solver import SolverGuard
 from snecheck.reports import junit
 from snecheck.verify.errors import InputError
 from snecheck.verify.stages import TIE_RULES
-
-EXITS = {"pass": Exit.EXPECTED, "fail": Exit.FINDING, "inconclusive": Exit.INCONCLUSIVE}
 
 
 def configure(parser: ArgumentParser) -> None:
