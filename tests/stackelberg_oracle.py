@@ -1,9 +1,13 @@
 """The Stackelberg value from its definition, by two methods that share nothing with the solver."""
 
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 
+import numpy as np
 import z3
+
+import snecheck
+from snecheck.verify.certificates_check import check_certificate
 
 
 def tie_heavy(random, rows=4, columns=5):
@@ -67,9 +71,43 @@ def two_row_value(leader, follower, ties):
                 cuts.add(p)
     cuts = sorted(cuts)
     reached, limits = [earns(leader, follower, (p, 1 - p), ties)[0] for p in cuts], []
-    for low, high in zip(cuts, cuts[1:]):
+    for low, high in pairwise(cuts):
         middle = (low + high) / 2
         pay, b = earns(leader, follower, (middle, 1 - middle), ties)
         reached.append(pay)
         limits += [p * leader[0][b] + (1 - p) * leader[1][b] for p in (low, high)]
     return max(reached + limits), max(reached) >= max(limits)
+
+
+def assert_solved(leader, follower, ties):
+    """Solve a game, and hold its value, attainment, policy and certificate to the definition."""
+    solution = snecheck.solve(snecheck.Game.from_payoffs(leader, follower), ties)
+    mix, reply = (player[0][0] for player in solution.policy)
+    earned, response = earns(leader, follower, mix, ties)
+    case = leader, follower, ties
+    assert z3_agrees(*case, solution.value, solution.attained), case
+    assert sum(mix) == 1 and min(mix) >= 0 and reply[response] == 1, case
+    assert earned == solution.policy_value >= solution.value - Fraction(1, 10**9), case
+    assert (earned == solution.value) == solution.attained, case
+    certificate = solution.certificate()
+    assert check_certificate(certificate) == [], case
+    assert (Fraction(certificate["value"]), certificate["attained"]) == (
+        solution.value,
+        solution.attained,
+    ), case
+    return solution
+
+
+def small_markov(random, general, followers=(3,), horizon=3, states=2):
+    """Two leader actions and few distinct numbers, so that ties survive the induction."""
+    shape = (horizon, states, 2, *followers)
+    numbers = np.random.default_rng(random.getrandbits(32))
+    rewards = numbers.integers(-1, 2, (1 + len(followers), *shape))
+    moves = numbers.multinomial(2, [1 / states] * states, shape if general else shape[:3]) / 2
+    return snecheck.Game.from_arrays(rewards, moves, start=random.randrange(states))
+
+
+def q_values(game, h, x, later):
+    """r + P V for one follower, from the arrays."""
+    future = np.array(game.transitions[h][x]).dot(later).reshape(game.actions[0], -1)
+    return (np.reshape(game.rewards[0][h][x], (game.actions[0], -1)) + future).tolist()

@@ -10,7 +10,7 @@ from typing import Any
 
 from snecheck.verify.errors import InputError, quoted
 from snecheck.verify.rationals import Exact, Ratio, exact, float_ratio
-from snecheck.verify.tables import IntegerRows, Table
+from snecheck.verify.tables import IntegerRows, Table, Vector
 
 MAX_DEPTH = 32
 
@@ -49,6 +49,13 @@ def flatten(data: Any, shape: Sequence[int], place: str) -> list[Exact]:
         return entries
     known = {(p, q): p if q == 1 else Fraction(p, q) for p, q in set(entries)}
     return [known[ratio] for ratio in entries]
+
+
+def read_vectors(data: Any, shape: Sequence[int], place: str) -> list[Vector]:
+    """Each row along the last axis."""
+    entries = _read(data, shape, place)
+    rows = nest(entries, (-1, shape[-1]))
+    return [Vector(row, 1) if type(entries[0]) is int else Vector.of_ratios(row) for row in rows]
 
 
 def _read(data: Any, shape: Sequence[int], place: str) -> list[Any]:

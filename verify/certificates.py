@@ -60,19 +60,15 @@ def _prove(stage: Stage, ties: Ties, deadline: float | None) -> tuple[Fraction, 
             "interior": answer.profile[0],
         }
     bounds, covered = {}, set()
-    waiting = {action for _, action in search.queue}
+    waiting = {action: key for key, action in search.queue}
     for action, column in enumerate(zip(*search.follower)):
         program = search.programs.get(action)
         if ties == "pessimistic" and (column in covered or (program and program.action != action)):
             continue  # a twin's proof serves
         covered.add(column)
-        chain = [solver.thin.get(action) or search.proof(action)]
-        if (
-            not answer.attained
-            and program
-            and not (program.empty or action in waiting or action in solver.thin)
-        ):
-            closed = attain(search, program)
+        chain = [solver.thin.get(action) or search.proof(action, waiting.get(action))]
+        if not answer.attained and action in solver.missed:
+            closed = attain(search, solver.missed[action])
             assert isinstance(closed, list)
             chain = closed
         bounds[str(action)] = [_step(solver, step) for step in chain]

@@ -27,7 +27,8 @@ def read_numbers(flat: NDArray[Any]) -> list[int] | list[Ratio] | None:
         return None
     if len(flat) < (200 if flat.itemsize == 8 else 30):
         return list(map(float_ratio, flat.tolist() if flat.itemsize == 8 else flat))
-    return _float_ratios(flat)
+    distinct, places = np.unique(flat, return_inverse=True)
+    return list(map(_float_ratios(distinct).__getitem__, places.tolist()))
 
 
 def _float_ratios(flat: NDArray[Any]) -> list[Ratio]:

@@ -56,7 +56,7 @@ def parse(text: str, *, unquoted: bool = False) -> Exact:
             return _integer(top)
         if not bottom.strip("0"):
             raise InputError(f"{quoted(text)} divides by zero")
-        return _quotient(_integer(top), _integer(bottom))
+        return quotient(_integer(top), _integer(bottom))
     decimal = _DECIMAL.fullmatch(text)
     if not decimal:
         raise InputError(f"expected an integer, a decimal or p/q, found {quoted(text)}")
@@ -69,7 +69,7 @@ def parse(text: str, *, unquoted: bool = False) -> Exact:
         if sys.float_info.min <= abs(printed) <= sys.float_info.max:
             return from_float(printed)
     digits, shift = _integer(sign + whole + part), exponent - len(part)
-    return digits * 10**shift if shift >= 0 else _quotient(digits, 10**-shift)
+    return digits * 10**shift if shift >= 0 else quotient(digits, 10**-shift)
 
 
 def _integer(digits: str) -> int:
@@ -88,8 +88,9 @@ class _LowestTerms(NamedTuple):
     denominator: int
 
 
-def _quotient(top: int, bottom: int) -> Fraction:
-    if bottom.bit_length() < 50_000:
+def quotient(top: int, bottom: int) -> Fraction:
+    """`Fraction(top, bottom)`, in less than quadratic time."""
+    if bottom.bit_length() < 20_000:
         return Fraction(top, bottom)
     from flint import fmpq
 

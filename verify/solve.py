@@ -1,18 +1,21 @@
 """The Stackelberg-Nash value of a stage, and of a Markov game by backward induction."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import chain
+from math import ceil, floor
 from time import monotonic
 from typing import Any, NamedTuple
 
 from snecheck.verify.commitment.optimum import solve_one_follower
 from snecheck.verify.game import Game
-from snecheck.verify.policies import Policy, policy_of
+from snecheck.verify.policies import Policy, policy_of, q_table
 from snecheck.verify.rationals import texts
 from snecheck.verify.stages import DEFAULT_WITHIN, Stage, StageAnswer, Ties, payoff, pure
 from snecheck.verify.tables import Vector
 
 FINISHED_WIDTH = Fraction(1, 10**6)
+LONG_BITS = 20_000
 
 
 class Solution(NamedTuple):
@@ -52,7 +55,11 @@ class Solution(NamedTuple):
     def policy(self) -> Policy | None:
         """[player][h][x][action]. None if only an irrational policy comes near the value."""
         profiles = [
-            [answer.profile for answer in step if answer.profile and not answer.algebraic_policy]
+            [
+                a.profile
+                for a in step
+                if a.profile and a.earned is not None and not a.algebraic_policy
+            ]
             for step in self.answers
         ]
         return policy_of(profiles) if min(map(len, profiles)) == len(self.answers[0]) else None
@@ -114,17 +121,19 @@ def solve_game(
         answer = solve_stage(stages[0][0], ties, within, deadline)
         return Solution(game, ties, ((answer,),), answer.attained is not None)
     answers = _induct(game, ties, within / game.horizon, deadline)
-    start = answers[0][game.start]
     if game.followers < 2:
-        return Solution(game, ties, answers, all(a.attained is not None for a in chain(*answers)))
-    if (
-        game.horizon * game.states > 1
-        and start.earned is not None
-        and start.earned >= start.lower - within
-    ):
+        return Solution(
+            game,
+            ties,
+            answers,
+            all(a.attained is not None and a.earned is not None for a in chain(*answers)),
+        )
+    lower, upper, _, _, earned, *_ = answers[0][game.start]
+    if earned is not None and earned >= lower - within and game.horizon * game.states > 1:
         # The start does not depend on the stages that only an irrational commitment would serve.
         answers = tuple(tuple(a._replace(algebraic_policy=None) for a in step) for step in answers)
-    return Solution(game, ties, answers, start.upper - start.lower <= FINISHED_WIDTH)
+    has_policy = all(answer.profile or answer.algebraic_policy for answer in chain(*answers))
+    return Solution(game, ties, answers, has_policy and upper - lower <= FINISHED_WIDTH)
 
 
 def _induct(
@@ -136,10 +145,12 @@ def _induct(
         step = []
         for x, stage in enumerate(game.stages[h]):
             share = _share(deadline, (h + 1) * game.states - x, game.followers)
-            if later:
-                step.append(_solve_before(later, game, h, x, ties, within, share))
-            else:
+            if later is None:
                 step.append(solve_stage(stage, ties, within, share))
+                continue
+            if later.lower.scale.bit_length() > LONG_BITS and deadline and monotonic() > deadline:
+                later = _Later.of([_shortened(answer) for answer in steps[-1]])
+            step.append(_solve_before(later, game, h, x, ties, within, share))
         steps.append(tuple(step))
     return tuple(reversed(steps))
 
@@ -152,23 +163,28 @@ def _share(deadline: float | None, stages: int, followers: int) -> float | None:
     return now + (deadline - now) / stages
 
 
+def _shortened(answer: StageAnswer) -> StageAnswer:
+    """Rounded outwards, for when there is no time left even to evaluate a policy exactly."""
+    lower, upper = floor(answer.lower * 2**64), ceil(answer.upper * 2**64)
+    return StageAnswer(Fraction(lower, 2**64), Fraction(upper, 2**64), None, None, None)
+
+
 class _Later(NamedTuple):
-    """The next step's values by state. A gap is None if it is zero everywhere."""
+    """The next step's values, by state."""
 
     lower: Vector
-    width: Vector | None  # upper - lower
-    shortfall: Vector | None  # what the policy earns - lower
-    playable: bool
+    width: Vector | None  # upper - lower, unless that is 0 everywhere
+    earned: Vector | None  # the policy's own, if it has any
 
     @classmethod
-    def of(cls, answers: tuple[StageAnswer, ...]) -> "_Later":
-        widths = [a.upper - a.lower for a in answers]
-        shortfalls = [0 if a.earned is None else a.earned - a.lower for a in answers]
+    def of(cls, answers: Sequence[StageAnswer]) -> "_Later":
+        lower, widths = Vector.of([a.lower for a in answers]), [a.upper - a.lower for a in answers]
+        values = [answer.earned for answer in answers if answer.earned is not None]
+        earned = lower if all(a.earned == a.lower for a in answers) else Vector.of(values)
         return cls(
-            Vector.of([a.lower for a in answers]),
+            lower,
             Vector.of(widths) if any(widths) else None,
-            Vector.of(shortfalls) if any(shortfalls) else None,
-            all(a.earned is not None for a in answers),
+            earned if len(values) == len(answers) else None,
         )
 
 
@@ -177,22 +193,27 @@ def _solve_before(
 ) -> StageAnswer:
     """Solve at the later values' lower ends: the value is monotone and 1-Lipschitz in Q."""
     moves, stage = game.moves[h][x], game.stages[h][x]
-    q = stage.payoffs[0].plus(moves.times(later.lower))
-    answer = solve_stage(stage.with_leader(q), ties, within, deadline)
+    answer = solve_stage(
+        stage.with_leader(q_table(game, h, x, later.lower)), ties, within, deadline
+    )
     if later.width and (width := max(moves.times(later.width).fractions())):
-        same_future = len(set(moves.integers[0])) == 1  # so Q is only shifted
+        only_shifted = game.followers > 1 and len(set(moves.integers[0])) == 1
         answer = answer._replace(
             upper=answer.upper + width,
-            attained=answer.attained if same_future and game.followers > 1 else None,
+            attained=answer.attained if only_shifted else None,
             minimal_polynomial=None,
         )
-    if not later.playable:
+    if later.earned is later.lower or not answer.profile:
+        return answer
+    if later.earned is None:
         return answer._replace(earned=None)
-    if later.shortfall and answer.profile:
-        q, profile = q.plus(moves.times(later.shortfall)), answer.profile
-        if not game.leader_controller:  # the policy's own Q may rank the tied replies differently
-            from snecheck.verify.replies import reply
+    q, profile = q_table(game, h, x, later.earned), answer.profile
+    if not game.leader_controller:  # the policy's own Q may rank the tied replies differently
+        from snecheck.verify.replies import IrrationalReplyError, reply
 
+        try:
             profile = (profile[0], *reply(stage.with_leader(q), profile[0], ties))
-        answer = answer._replace(profile=profile, earned=payoff(q, profile))
-    return answer
+        except IrrationalReplyError:
+            described = {"commitment": texts(profile[0])}
+            return answer._replace(profile=None, earned=None, algebraic_policy=described)
+    return answer._replace(profile=profile, earned=payoff(q, profile))

@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
         "--within",
         metavar="ETA",
         default=DEFAULT_WITHIN,
-        help=f"how near the policy comes to an unattained value (default: {decimal(DEFAULT_WITHIN)})",
+        help=f"how near to come to an unattained value (default: {decimal(DEFAULT_WITHIN)})",
     )
     add(
         "--leader",
@@ -41,7 +41,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--timeout",
         metavar="S",
-        help=f"seconds per file (default: {DEFAULT_TIMEOUT} with several followers or a slack, else none)",
+        help=f"seconds per file (default: {DEFAULT_TIMEOUT} for several followers or a slack)",
     )
     add("--certificate", metavar="FILE", help="write a proof of the value, for `snecheck recheck`")
     add("--html", metavar="FILE", help="write a report")
@@ -147,12 +147,11 @@ def _describe_value(solution: Solution, markov: bool) -> Iterator[str]:
         yield f"value: {ends}, {standing[solution.attained]}"
     if solution.minimal_polynomial and solution.value is None:
         coefficients = ", ".join(map(brief, solution.minimal_polynomial))
-        yield f"The value is irrational. Its minimal polynomial, constant term first: {coefficients}."
+        yield f"irrational; its minimal polynomial, constant term first: {coefficients}"
     if solution.attained is False:
-        yield (
-            f"{'In some stage the' if markov else 'The'} leader can come as close to the value as it likes, "
-            "but at the limit a tie is broken against it, so no equilibrium exists."
-        )
+        opening = "In some stage the" if markov else "The"
+        yield f"{opening} leader can come as close to the value as it likes, but at the limit"
+        yield "a reply that pays it less becomes possible, so no equilibrium exists."
 
 
 def _describe_profile(game: Game, profile: Profile) -> Iterator[str]:

@@ -81,7 +81,7 @@ class Batch:
         return cutoff
 
     def _record(self, programs: Array, cost: Array, row: Array, leaving: Array) -> None:
-        """Keep the duals. An empty program's go along its ray until they pass below every payoff."""
+        """Keep the duals. An empty program's follow its ray to below every payoff."""
         empty = (row[:, -1] < -TOLERANCE) & (row[:, :-1].max(axis=1) <= TOLERANCE)
         if np.count_nonzero(empty):
             reach = np.where(empty, -4 / row[:, -1], 0)

@@ -64,7 +64,7 @@ class Guess:
         )
 
     def bounds(self) -> Iterator[tuple[int, list[int], int]]:
-        """Each action, with a column and a divisor: no commitment earns it more than their ratio."""
+        """Each action, a column and a divisor: its program is worth at most their ratio."""
         gains, scores = self.game.exact_gains, self.game.exact_scores
         sums = (self.on_objectives[..., None] * gains[self.chosen]).sum(axis=1)
         sums = sums + self.on_rivals.sum(axis=1)[:, None] * scores[self.actions]

@@ -4,27 +4,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from snecheck.verify.commitment.search import maximise
-from snecheck.verify.commitment.simplex import Weights
 from snecheck.verify.stages import Mix
 from snecheck.verify.tables import Vector
 
 
-def maximin(rows: Sequence[Sequence[int]], deadline: float | None = None) -> tuple[Fraction, Mix]:
+def maximin(rows: Sequence[Sequence[int]]) -> tuple[Fraction, Mix]:
     """The most that a mix of the rows guarantees in every column, and such a mix."""
-    return saddle(rows, deadline)[:2]
-
-
-def saddle(
-    rows: Sequence[Sequence[int]], deadline: float | None = None
-) -> tuple[Fraction, Mix, Mix]:
-    """The value, and a vertex of each player's optimal mixes: the rows' and the columns'."""
-    program = maximise(list(zip(*rows)), deadline=deadline)
-
-    def mix(weights: Weights, count: int) -> Mix:
-        return Vector([weights.get(i, 0) for i in range(count)], program.determinant).fractions()
-
-    return (
-        Fraction(program.cost[-1], program.determinant),
-        mix(program.point(), len(rows)),
-        mix(program.multipliers().objectives, len(rows[0])),
-    )
+    program = maximise(list(zip(*rows)))
+    point = program.point()
+    mix = Vector([point.get(a, 0) for a in range(len(rows))], program.determinant)
+    return Fraction(program.cost[-1], program.determinant), mix.fractions()

@@ -8,6 +8,7 @@ from snecheck.verify.commitment.pessimism import approach, attain, way_in
 from snecheck.verify.commitment.search import Search
 from snecheck.verify.commitment.simplex import Multipliers, Program, Row, Weights, mix_rows, weigh
 from snecheck.verify.errors import OutOfTimeError
+from snecheck.verify.rationals import quotient
 from snecheck.verify.stages import Mix, Stage, StageAnswer, Ties, pure
 from snecheck.verify.tables import Table
 
@@ -50,6 +51,7 @@ class Commitment:
         self.search = Search(list(zip(*leader)), follower, masses, deadline)
         self.pessimistic = ties == "pessimistic"
         self.thin: dict[int, Multipliers] = {}  # actions whose regions have no interior
+        self.missed: dict[int, Program] = {}  # those whose optimum is the value, but earns less
 
     def solve(self, within: Fraction) -> StageAnswer:
         try:
@@ -90,6 +92,7 @@ class Commitment:
                     self.thin[action], self.unsettled = direction, None
                     continue
                 self.limit = program, direction
+            self.missed[action] = program
             if not program.optimum_is_unique():
                 face = attain(search, program)
                 if isinstance(face, Program):
@@ -105,7 +108,7 @@ class Commitment:
 
     def _answer(self, point: Weights, total: int, response: int, pay: int) -> StageAnswer:
         """The answer if this commitment is optimal."""
-        earned = Fraction(pay, total * self.scale)
+        earned = quotient(pay, total * self.scale)
         profile = self.mix(point, total), pure(response, len(self.search.gains))
         return StageAnswer(earned, earned, True, profile, earned)
 
@@ -122,7 +125,7 @@ class Commitment:
         program, direction = self.limit
         point, total = approach(program, direction, within * self.scale)
         near = self._answer(point, total, *self._reply(point))
-        value = Fraction(program.cost[-1], program.determinant * self.scale)
+        value = quotient(program.cost[-1], program.determinant * self.scale)
         return StageAnswer(value, value, False, near.profile, near.earned)
 
     def _best_pure(self) -> StageAnswer:

@@ -17,7 +17,7 @@ def rivals_of(search: Search, tied: Collection[int]) -> list[int]:
 
 
 def interior(search: Search, program: Program) -> Weights | Multipliers:
-    """A point where the action beats all but its twins, or the mix of rivals that is never worse."""
+    """A point where the action beats all but its twins, or a mix of rivals never worse."""
     rivals = rivals_of(search, program.objectives)
     objectives = margins(search, program.action, rivals)
     widest = maximise(objectives, (), search.masses, search.deadline)
@@ -81,9 +81,23 @@ def attain(search: Search, program: Program) -> Program | list[Multipliers]:
     while True:
         tied.update(chain[-1].rivals)
         paying, beaten = sorted(tied), rivals_of(search, tied)
+        # This settles most cases, and keeps the value's long numerator out of the rows.
+        objectives, rivals = [search.gains[c] for c in paying], range(len(search.gains))
+        narrowed = maximise(
+            objectives, margins(search, program.action, rivals), search.masses, search.deadline
+        )
+        if narrowed.cost[-1] * scale < value * narrowed.determinant:
+            on_payoffs, on_rivals = narrowed.multipliers()
+            return [
+                *chain,
+                Multipliers(
+                    {paying[i]: y for i, y in on_payoffs.items()},
+                    {k - 1: y for k, y in on_rivals.items()},
+                ),
+            ]
         surpluses = [
-            [gain * scale - value * mass for gain, mass in zip(search.gains[c], masses)]
-            for c in paying
+            [gain * scale - value * mass for gain, mass in zip(gains, masses)]
+            for gains in objectives
         ]
         face = maximise(
             margins(search, program.action, beaten) or [masses],

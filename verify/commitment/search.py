@@ -78,7 +78,8 @@ class Search:
             if not program.scores and program.improve():
                 if (bound := (-program.cost[-1] << BITS) // program.determinant) > key:
                     heapreplace(queue, (bound, action))
-                self.work += 100 + len(program.basic) * (len(program.cost) + len(self.gains))
+                entries = len(program.basic) * (len(program.cost) + len(self.gains))
+                self.work += 100 + entries * (1 + program.determinant.bit_length() // 300) ** 2
                 if self.work > 600 and self._floats_would_pay():
                     self._guess(floor)
                 continue
@@ -95,7 +96,7 @@ class Search:
         return None
 
     def _floats_would_pay(self) -> bool:
-        """They do once exact steps have cost as much, or at once if pruning has spared few actions."""
+        """They do once exact steps have cost as much, or if pruning has spared few actions."""
         entries, actions = len(self.follower) * len(self.follower[0]), len(self.gains)
         if not self.guesses and entries >= 100 and len(self.screened) >= 4 + actions * 3 // 5:
             return True
@@ -154,15 +155,14 @@ class Search:
         """No program in the queue is worth more."""
         return Fraction(-self.queue[0][0], 1 << BITS)
 
-    def proof(self, action: int) -> Multipliers:
-        """The multipliers of the best bound known for an action."""
-        if action not in self.programs and action in self.screened:
-            self.program(action).improve()  # the step that `first_bound` foresaw
+    def proof(self, action: int, key: Exact | None) -> Multipliers:
+        """The multipliers that prove an action's key, or its final bound if it has none."""
+        if action in self.caps and key is not None and self.caps[action][0] >= key:
+            return self.caps[action][1].multipliers(action)
         program = self.program(action)
-        if action in self.caps and not program.empty:
-            key, hint = self.caps[action]
-            if key * program.determinant > -program.cost[-1] << BITS:
-                return hint.multipliers(action)
+        while key is None or key * program.determinant > -program.cost[-1] << BITS:
+            if not program.improve():  # `first_bound` foresaw a step without taking it
+                break
         return program.multipliers()
 
 

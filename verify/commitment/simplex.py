@@ -172,7 +172,7 @@ class Program:
         self.labels[entering], self.determinant = leaving, pivot
 
     def move_to(self, labels: list[int]) -> None:
-        """Jump to the basis with these non-basic variables, if it gives a bound and no worse one."""
+        """Jump to the basis with these non-basic variables, if its bound is valid and no worse."""
         from flint import fmpz_mat
 
         size, surplus, action = len(labels), self.first_surplus, self.action
