@@ -77,6 +77,7 @@ class _Search:
         leader = (strict.policy or uniform_policy(game))[0]
         self.best = worst_reply(game, leader, slack)
         self.peak: Real | None = None  # the largest exact maximum of a swept span
+        self.free: Probe | None = None  # at price 0, where the anchor makes no difference
         self.unit = _spread(game, 0) / _spread(game, 1)
         self.order, self.spans = count(), list[_Span]()
         if game.horizon > 1:
@@ -111,8 +112,8 @@ class _Search:
         """The probes that cut a span into its open parts."""
         if ends is None:
             dearest = (self.strict - self.best.earned) / self.slack  # V never exceeds `strict`
-            prices = Fraction(0), simplest_between(dearest, 2 * dearest)
-            return [self._probe(pricing, price) for price in prices]
+            self.free = self.free or self._probe(pricing, Fraction(0))
+            return [self.free, self._probe(pricing, simplest_between(dearest, 2 * dearest))]
         low, high = (end.price + self.unit for end in ends)
         if self.game.horizon == 1 and high - low <= low * SWEPT_WIDTH:
             self._sweep(pricing, ends[0].price, ends[1].price)
