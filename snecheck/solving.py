@@ -54,7 +54,7 @@ def positive(value: Number, place: str) -> Fraction:
 
 
 def deadline_after(timeout: Number) -> float:
-    return monotonic() + float(min(positive(timeout, "timeout"), 10**9))
+    return monotonic() + float(min(positive(timeout, "timeout"), Fraction(10**9)))
 
 
 def read_slack(slack: Number, ties: str, place: str = "slack") -> Fraction:

@@ -88,7 +88,9 @@ def _read(data: Any, shape: Sequence[int], place: str) -> list[Any]:
             kind = type(item)
             if kind is float or kind is Fraction:  # hashing these would save nothing
                 ratio = float_ratio(item) if kind is float else exact(item).as_integer_ratio()
-            elif (ratio := known.get((kind, item))) is None:
+            elif (kind, item) in known:
+                ratio = known[kind, item]
+            else:
                 ratio = known[kind, item] = exact(item).as_integer_ratio()
         except (InputError, TypeError):
             ratio = exact(item, place + index_text(position, shape)).as_integer_ratio()

@@ -15,8 +15,8 @@ TOLERANCE = 1e-9
 class Batch:
     """Whole tableaux [program][row][column], laid out as a `Program`'s, with the cost last.
 
-    `gains` is [program][objective][a] and `margins` is [program][rival][a], with entries of about
-    1 at most. Variables are labelled z first, then the margins, then the objectives' surpluses.
+    `gains` is [program][objective][a] and `margins` is [program][rival][a], with typical entries
+    near 1. Variables are labelled z first, then the margins, then the objectives' surpluses.
     """
 
     def __init__(self, gains: Array, margins: Array) -> None:
@@ -64,7 +64,7 @@ class Batch:
             # Pivoting a few small beaten programs further is cheaper than setting them aside.
             if stuck or not count or (len(live) - count) * body[0].size > 10_000:
                 ended = (~going).nonzero()[0]
-                self._record(live[ended], cost[ended], row[ended], leaving[ended])
+                self._record(live[ended], cost[ended], row[ended], leaving[ended], cutoff)
                 if not count:
                     break
                 each, gaps, order = each[:count], ended[ended < count], np.arange(count)
@@ -80,11 +80,13 @@ class Batch:
             basic[live, leaving], labels[live, entering] = labels[live, entering], left
         return cutoff
 
-    def _record(self, programs: Array, cost: Array, row: Array, leaving: Array) -> None:
-        """Keep the duals. An empty program's follow its ray to below every payoff."""
+    def _record(
+        self, programs: Array, cost: Array, row: Array, leaving: Array, cutoff: float
+    ) -> None:
+        """Keep the duals. An empty program's follow its ray to below the cutoff."""
         empty = (row[:, -1] < -TOLERANCE) & (row[:, :-1].max(axis=1) <= TOLERANCE)
         if np.count_nonzero(empty):
-            reach = np.where(empty, -4 / row[:, -1], 0)
+            reach = np.where(empty, np.minimum(cutoff - 1 - cost[:, -1], 0) / row[:, -1], 0)
             self.duals[programs, self.basic[programs, leaving]] = reach
             cost = cost + reach[:, None] * row
         self.duals[programs[:, None], self.labels[programs]] = -cost[:, :-1]

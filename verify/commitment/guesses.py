@@ -1,6 +1,7 @@
 """Bases and multipliers proposed by floats, and the exact bounds that those multipliers prove."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
@@ -9,7 +10,7 @@ from snecheck.verify.commitment.floats import Array, Batch
 from snecheck.verify.commitment.simplex import Multipliers, Row
 
 BATCH_ENTRIES = 400_000  # tableaux that are pivoted together should fit in the cache
-DUAL_BITS = 30
+CLIP = 1e7  # beside typical entries, a larger one only stands for 'never' or 'always'
 
 
 class Guesser:
@@ -17,15 +18,21 @@ class Guesser:
 
     def __init__(self, gains: Sequence[Row], follower: Sequence[Row], masses: Row | None) -> None:
         self.exact_gains, self.exact_scores = _integers(gains), _integers(follower).T
-        near_one, exponents = _scaled(self.exact_gains, masses)
-        self.exponent = int(exponents.max())
-        self.gains = np.ldexp(near_one, exponents[:, None] - self.exponent)
-        self.scores, self.exponents = _scaled(self.exact_scores, masses)
-        self.batch_size = max(1, BATCH_ENTRIES // self.scores.size)
-        self.cutoff = -2.0  # the best value seen, in the floats' units
+        self.batch_size = max(1, BATCH_ENTRIES // self.exact_scores.size)
+        # Shifts that change no program keep large offsets from using up the floats' digits.
+        self.offset = 0 if masses else int(_middle(self.exact_gains[0]))
+        shift = _middle(self.exact_scores) if self.exact_scores[0].any() else 0  # else: `maximise`
+        near_one, exponents = _scaled(self.exact_gains - self.offset, masses)
+        self.exponent = int(_middle(exponents))
+        self.gains = np.ldexp(near_one, (exponents[:, None] - self.exponent).clip(max=99)).clip(
+            -CLIP, CLIP
+        )
+        self.scores, self.exponents = _scaled(self.exact_scores - shift, masses)
+        self.cutoff = float(self.gains.min()) - 1  # the best value seen, in the floats' units
 
     def approximate(self, value: Fraction) -> float:
-        return float(max(-2, min(2, value / Fraction(2) ** self.exponent)))
+        scaled = (value - self.offset) / Fraction(2) ** self.exponent
+        return float(scaled) if abs(scaled) < CLIP else CLIP if scaled > 0 else -CLIP
 
     def guess(self, objectives: dict[int, list[int]], deadline: float | None) -> "Guess":
         """For each action's program, its optimum or a basis at which it is worth too little."""
@@ -49,15 +56,16 @@ class Guess:
     ) -> None:
         self.game, self.actions, self.chosen, self.labels = game, actions, chosen, batch.labels
         width, size = game.scores.shape
-        duals = np.fmin(np.fmax(batch.duals[:, size:], 0), 2.0**DUAL_BITS)
-        weights = np.rint(np.ldexp(duals, DUAL_BITS)).astype(np.int64)
-        weights[:, width] += 1  # so that some objective always has weight
+        duals = np.fmin(np.fmax(batch.duals[:, size:], 0), 2.0**60)
         up = max(0, -int(shifts.min()))
         tables = game.exact_gains, game.exact_scores
         largest = max(max(int(table.max()), -int(table.min()), 1) for table in tables)
-        reach = 2 * largest * int(weights.max()) * weights.shape[1]
-        if reach << up + max(0, int(shifts.max())) >= 2**63:
-            weights, shifts = weights.astype(object), shifts.astype(object)
+        reach = 2 * largest * (int(duals.sum(axis=1).max()) + 2) << up + max(0, int(shifts.max()))
+        if reach < 2**33:  # no sum in `bounds` can overflow
+            weights = np.ldexp(duals, 30).astype(np.int64)
+        else:
+            weights, shifts = np.frompyfunc(int, 1, 1)(np.ldexp(duals, 52)), shifts.astype(object)
+        weights[:, width] += 1  # so that some objective always has weight
         self.on_rivals, self.on_objectives = (
             weights[:, :width] << shifts + up,
             weights[:, width:] << up,
@@ -86,14 +94,22 @@ class Guess:
 
 
 def _integers(rows: Sequence[Row]) -> Array:
-    try:
-        return np.array(rows, np.int64)
-    except OverflowError:
-        return np.array(rows, object)
+    """In machine integers if their differences fit too."""
+    with suppress(OverflowError):
+        array = np.array(rows, np.int64)
+        if -(2**62) < array.min() and array.max() < 2**62:
+            return array
+    return np.array(rows, object)
+
+
+def _middle(array: Array) -> Array:
+    """A median along the first axis."""
+    middle: Array = np.sort(array, axis=0)[len(array) // 2]
+    return middle
 
 
 def _scaled(columns: Array, masses: Row | None) -> tuple[Array, Array]:
-    """Each column over the masses, as floats of at most 1 and a binary exponent."""
+    """Each column over the masses, as floats of about 1 and a binary exponent."""
     base = np.zeros(len(columns), int)
     try:
         values = columns.astype(float) / np.array(masses or 1, float)
@@ -103,7 +119,9 @@ def _scaled(columns: Array, masses: Row | None) -> tuple[Array, Array]:
             pairs = list(zip(column, masses or [1] * len(column)))
             base[i] = power = max(x.bit_length() - mass.bit_length() for x, mass in pairs)
             values[i] = [(x << max(0, -power)) / (mass << max(0, power)) for x, mass in pairs]
-    largest = np.abs(values).max(axis=1)
-    exponents = np.frexp(largest)[1]
-    values, exponents = np.ldexp(values, -exponents[:, None]), exponents + base
-    return values, np.where(largest > 0, exponents, exponents.min())
+    sizes = np.sort(np.abs(values))
+    typical = sizes[:, sizes.shape[1] * 3 // 4]
+    exponents = np.frexp(np.where(typical > 0, typical, sizes[:, -1]))[1]
+    with np.errstate(over="ignore"):
+        values = np.ldexp(values, -exponents[:, None]).clip(-CLIP, CLIP)
+    return values, np.where(sizes[:, -1] > 0, exponents + base, (exponents + base).min())

@@ -100,7 +100,7 @@ class Search:
         entries, actions = len(self.follower) * len(self.follower[0]), len(self.gains)
         if not self.guesses and entries >= 100 and len(self.screened) >= 4 + actions * 3 // 5:
             return True
-        return self.work > (FLOAT_OVERHEAD + entries * min(actions, 20) // 4) * 4**self.guesses
+        return self.work > (FLOAT_OVERHEAD + entries * min(actions, 20) // 4) << 2 * self.guesses
 
     def _guess(self, floor: Program | None) -> None:
         """Floats propose a basis and multipliers for each program that might still be the best."""

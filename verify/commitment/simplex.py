@@ -1,9 +1,13 @@
 """One linear program, by a fraction-free dual simplex that builds a row only if it is violated."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from operator import sub
+from typing import TYPE_CHECKING, NamedTuple
 
 from snecheck.verify.tables import dot
+
+if TYPE_CHECKING:
+    from snecheck.verify.commitment.bases import Basis
 
 Row = Sequence[int]
 Weights = dict[int, int]  # sparse: a missing key weighs 0
@@ -63,6 +67,7 @@ class Program:
 
     empty: Multipliers | None = None  # once set, it shows that the action is never a best response
     scores: Row = ()  # at the optimum, a positive multiple of the follower's payoffs
+    sketched: "Basis | None" = None  # set while `basic` holds only what `Basis.sketch` gives
     stalled = 0
 
     def __init__(
@@ -101,15 +106,14 @@ class Program:
         """Take one step. False: there is none, as the program is solved or `empty`."""
         # Bland's rule, the lowest label first, cannot cycle but is slow: it is the last resort.
         cautious = self.stalled > 20 + len(self.labels)
-        violated = self._violated(cautious)
-        if violated is None:
+        leaving = self._violated(cautious)
+        if leaving is None:
             return False
-        leaving, row = violated
+        row = self._row(leaving)
         cost, labels = self.cost, self.labels
         entering, price, pivot = -1, -1, 0
-        for j in (
-            sorted(range(len(labels)), key=labels.__getitem__) if cautious else range(len(labels))
-        ):
+        columns = range(len(labels))
+        for j in sorted(columns, key=labels.__getitem__) if cautious else columns:
             rate = row[j]
             if rate > 0 and cost[j] * pivot > price * rate:
                 entering, price, pivot = j, cost[j], rate
@@ -120,42 +124,52 @@ class Program:
         self._pivot(leaving, row, entering)
         return True
 
-    def _violated(self, lowest: bool) -> tuple[int, list[int]] | None:
-        """The label and row of a variable that is negative."""
-        basic, follower, action = self.basic, self.follower, self.action
+    def _violated(self, lowest: bool) -> int | None:
+        """The label of a variable that is negative: the lowest, or else a very negative one."""
+        basic, follower = self.basic, self.follower
         if len(basic) == 1:
             (a,) = basic
             scores = follower[a]
         else:
             point = self.point()
             if min(point.values()) < 0:
-                a = min(point, key=(lambda a: (point[a] >= 0, a)) if lowest else point.__getitem__)
-                return a, basic[a]
+                return min(
+                    point, key=(lambda a: (point[a] >= 0, a)) if lowest else point.__getitem__
+                )
             scores = mix_rows(point, follower)
-        own, top = scores[action], max(scores)
+        own, top = scores[self.action], max(scores)
         if top > own:
-            rival = scores.index(next(s for s in scores if s > own) if lowest else top)
-            margin = [row[action] - row[rival] for row in follower]
-            return len(follower) + rival, self._express(margin)
+            return len(follower) + scores.index(
+                next(s for s in scores if s > own) if lowest else top
+            )
         if len(self.objectives) > 1:
             point, bound = self.point(), self.cost[-1]
             pays = {c: weigh(point, gains) for c, gains in self.objectives.items()}
             if short := [c for c, pay in pays.items() if pay < bound]:
-                c = min(short) if lowest else min(short, key=pays.__getitem__)
-                row = [x - y for x, y in zip(self._express(self.objectives[c]), self.cost)]
-                return self.first_surplus + c, row
+                return self.first_surplus + min(short, key=None if lowest else pays.__getitem__)
         self.scores = scores
         return None
 
-    def _express(self, form: Row) -> list[int]:
-        """The tableau row of `form . z`."""
-        size, determinant = len(form), self.determinant
+    def _form(self, label: int) -> Row:
+        """The coefficients of z in a margin or a surplus."""
+        if label >= self.first_surplus:
+            return self.objectives[label - self.first_surplus]
+        action, rival = self.action, label - len(self.follower)
+        return [row[action] - row[rival] for row in self.follower]
+
+    def _row(self, variable: int) -> list[int]:
+        if self.sketched:
+            (*rows, self.cost), self.determinant = self.sketched.tableau()
+            self.basic, self.sketched = dict(zip(self.basic, rows)), None
+        if variable in self.basic:
+            return self.basic[variable]
+        form, size, determinant = self._form(variable), len(self.labels), self.determinant
         row = [determinant * form[label] if label < size else 0 for label in self.labels]
         row.append(0)
         for a, basic in self.basic.items():
             if factor := form[a]:
                 row = [x + factor * y for x, y in zip(row, basic)]
-        return row
+        return row if variable < self.first_surplus else list(map(sub, row, self.cost))
 
     def _pivot(self, leaving: int, row: list[int], entering: int) -> None:
         """Bareiss's update: every division is exact."""
@@ -173,33 +187,21 @@ class Program:
 
     def move_to(self, labels: list[int]) -> None:
         """Jump to the basis with these non-basic variables, if its bound is valid and no worse."""
-        from flint import fmpz_mat
+        from snecheck.verify.commitment.bases import Basis
 
-        size, surplus, action = len(labels), self.first_surplus, self.action
-        support = sorted(set(range(size)).difference(labels))
-        # Each equation reads: form . z + slope * objective = the variable with this label.
+        size, surplus = len(labels), self.first_surplus
         equations = [(self.masses or [1] * size, 0, -1)]
-        for label in labels:
-            if label >= surplus:
-                equations.append((self.objectives[label - surplus], -1, label))
-            elif label >= size:
-                margin = [row[action] - row[label - size] for row in self.follower]
-                equations.append((margin, 0, label))
-        basis = [[*[form[a] for a in support], slope] for form, slope, _ in equations]
-        determinant = abs(fmpz_mat(basis).det()) if len(basis) == len(support) + 1 else 0
-        if not determinant:
-            return
-        sides = [
-            [-form[j] if 0 <= j < size else int(j == own) for j in (*labels, -1)]
-            for form, _, own in equations
-        ]
-        reduced, divisor, _ = fmpz_mat([left + right for left, right in zip(basis, sides)]).rref()
-        tableau = (reduced * determinant / divisor).tolist()
-        *rows, cost = [list(map(int, row[len(basis) :])) for row in tableau]
-        if max(cost[:-1]) <= 0 and cost[-1] * self.determinant <= self.cost[-1] * determinant:
-            self.cost, self.basic = cost, dict(zip(support, rows))
-            self.labels, self.determinant, self.stalled = labels, int(determinant), 0
-            self.scores = ()
+        equations += [(self._form(j), -(j >= surplus), j) for j in labels if j >= size]
+        basis = Basis(equations, labels)
+        if sketch := basis.sketch():
+            (*rows, cost), scale = sketch
+            if max(cost[:-1]) <= 0 and cost[-1] * self.determinant <= self.cost[-1] * scale:
+                self.cost, self.basic, self.determinant = (
+                    cost,
+                    dict(zip(basis.support, rows)),
+                    scale,
+                )
+                self.labels, self.sketched, self.scores, self.stalled = labels, basis, (), 0
 
     def multipliers(self) -> Multipliers:
         """What proves the current bound, or that the program is empty."""
@@ -219,6 +221,8 @@ class Program:
 
     def away_from_rivals(self) -> Weights:
         """The direction in z that widens each non-basic margin alike."""
+        if self.sketched:
+            return {a: row[0] for a, row in self.basic.items()}
         size, surplus = len(self.labels), self.first_surplus
         edges = [j for j, label in enumerate(self.labels) if size <= label < surplus]
         return {a: sum([row[j] for j in edges]) for a, row in self.basic.items()}
