@@ -99,6 +99,7 @@ def test_sheets_as_people_save_them(load, text):
         ('Title\n,L,M,R\nU,"2,1","4.5,0","-1,.25"\nD,"1,0","3,2","0,7"', LABELS),
         ("Title\nx;L;M;R\nU;2;4,5;-1\nD;1;3;0\n\nx;L;M;R\nU;1;0;0,25\nD;0;2;7", LABELS),
         (",L,M,R\nU,2,4.5,-1\n\nD,1,3,0\nU,1,0,.25\nD,0,2,7", LABELS),
+        (",L,M,R,Remark\n,$,$,$\nU,2,4.5,-1,ok\nD,1,3,0\nU,1,0,.25\nD,0,2,7,new", LABELS),
         ("L,M,R\nU,2,4.5,-1\nD,1,3,0\nU,1,0,.25\nD,0,2,7", LABELS),
         (",,L,M,R\nA,U,2,4.5,-1\nA,D,1,3,0\nB,U,1,0,.25\nB,D,0,2,7", LABELS),
         (",0,1,2\n0,2,4.5,-1\n1,1,3,0\n,0,1,2\n0,1,0,.25\n1,0,2,7", ("01", "012")),
@@ -111,6 +112,13 @@ def test_labels_are_kept(load, text, labels):
     game = load("g.csv", text)
     assert game.stages == GAME.stages
     assert game.names.actions == tuple(map(tuple, labels))
+
+
+def test_what_a_sheet_leaves_aside_gets_a_note(load):
+    game = load("g.csv", "2,4.5,-1,checked\n\n1,3,0\n1,0,0.25\n0,2,7")
+    assert game == GAME
+    assert "column 4 holds no numbers" in game.notes[0]
+    assert "halfway down, on line 4" in game.notes[1]
 
 
 def test_captions_name_the_players_in_a_legacy_encoding_too(load):
@@ -217,8 +225,11 @@ REFUSED = [
     ("csv", "a,b\nc,d", "found no payoffs"),
     ("csv", "1,2\n3\n5,6\n7,8", "line 2: the table is ragged"),
     ("csv", "1,2\n3,4\n5,6", "3 rows of numbers cannot be two matrices"),
-    ("csv", "1,2\n3,4\n5,6\n\n7,8", "line 5: the empty row above"),
-    ("csv", "1,2\n3,4\n\n1,2\n3,4\n\n1,2\n3,4", "the empty row above"),
+    ("csv", "1,2\n3,4\n5,6\nFollower\n7,8", "line 4: expected payoffs"),
+    ("csv", "1 300,2\n2 500,4", "line 1, column 1"),
+    ("csv", "1,x\n3,4", "line 1, column 2"),
+    ("csv", "1,NaN\n3,NaN", "line 1, column 2"),
+    ("csv", "1,2\n3,4\n\n1,2\n3,4\n\n1,2\n3,4", "found 3 matrices"),
     ("csv", "NaN,NaN\n3,4", "line 1, column 1: expected an integer"),
     ("csv", "1,2\n#DIV/0!,4", "line 2, column 1"),
     ("csv", "1,TRUE\n3,4", "line 1, column 2"),

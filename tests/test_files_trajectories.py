@@ -79,7 +79,7 @@ def test_every_layout_gives_the_same_episodes(read, kind, text):
         ("csv", "x,a,b1,b2,next\n", "'b2' is for a follower that the game lacks"),
         ("csv", "x,state,a,b1,next\n", "mean the same"),
         ("csv", HEADER + ROWS + "3,0,0", "line 6: has 3 cells"),
-        ("csv", HEADER + ROWS + "3,0,0,0,0,0", "line 6: the episode that begins here has 1 steps"),
+        ("csv", HEADER + ROWS + "3,0,0,0,0,0", "line 6: episode 3 has 1 steps"),
         ("csv", HEADER + ROWS.replace("2,1,0,1", "2,0,0,1"), "line 5: h: expected step 1"),
         ("csv", HEADER + ROWS.replace("2,1,0,1", "2,1,0,-1"), "line 5: a: expected a whole"),
     ],

@@ -1,13 +1,12 @@
 """Two-player games in CSV: `leader,follower` pairs, or two matrices one below the other."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 from snecheck.files.csv_layout import Layout, Line, all_pairs, find_layout, not_payoffs
 from snecheck.files.nfg import numbered
-from snecheck.files.numbers import NumberReader
+from snecheck.files.numbers import NumberReader, bimatrix
 from snecheck.files.sheets import Row, delimiter_of, rows_of
 from snecheck.verify.errors import InputError, quoted
 from snecheck.verify.game import Game, Names
@@ -51,7 +50,13 @@ def _holds_pairs(layout: Layout, delimiter: str, text: str) -> bool:
     )
 
 
-def _split_pairs(layout: Layout, line: Line) -> Iterator[str]:
+def _split_pairs(layout: Layout, line: Line) -> list[str]:
+    joined = ",".join(line.cells)
+    words = joined.split(",")
+    plain = not any(mark in joined for mark in "([; ") and all_pairs(line.cells)
+    if plain and len(words) == 2 * len(line.cells):
+        return words
+    words = []
     for column, cell in enumerate(line.cells):
         inner = cell[1:-1] if cell[:1] + cell[-1:] in ("()", "[]") else cell
         parts = inner.split(";" if ";" in inner else ", " if ", " in inner else ",")
@@ -60,7 +65,8 @@ def _split_pairs(layout: Layout, line: Line) -> Iterator[str]:
                 f'{layout.place(line, column)}: expected a pair such as "3,1", like the first '
                 f"cell, found {quoted(cell)}"
             )
-        yield from parts
+        words += parts
+    return words
 
 
 def _comma_or_point(word: str) -> Exact:
@@ -72,10 +78,10 @@ def _read_pairs(layout: Layout) -> Game:
     _refuse_text_within(layout.lines)
     reader = NumberReader(_comma_or_point)
     rows = [
-        reader.read(list(_split_pairs(layout, line)), lambda i: layout.place(line, i // 2))  # noqa: B023
+        reader.read(_split_pairs(layout, line), lambda i: layout.place(line, i // 2))  # noqa: B023
         for line in layout.lines
     ]
-    game = Game.from_payoffs([row[::2] for row in rows], [row[1::2] for row in rows])
+    game = bimatrix([row[::2] for row in rows], [row[1::2] for row in rows])
     return _named(game, layout, _PLAYERS)
 
 
@@ -107,7 +113,7 @@ def _read_stacked(layout: Layout, delimiter: str) -> Game:
             "but the leader's must"
         )
     named = all(captions) and captions[0] != captions[1]
-    game = Game.from_payoffs(rows[:half], rows[half:])
+    game = bimatrix(rows[:half], rows[half:])
     return _named(game, layout, captions if named else _PLAYERS)
 
 
@@ -143,11 +149,13 @@ def _require_two_matrices(layout: Layout) -> int:
     _refuse_text_within(lower)
     labels = [tuple(line.label for line in part) for part in (upper, lower)]
     if not lower[0].after_gap:
-        gap = next((line for line in lines[1:] if line.after_gap), None)
-        if gap and not any(labels[0]):
-            raise InputError(
-                f"line {gap.number}: the empty row above splits the rows into matrices of "
-                "different sizes; leave one between the two matrices, or none"
+        gaps = [i for i, line in enumerate(lines) if i and line.after_gap]
+        if gaps and not any(labels[0]):
+            if gaps[0] > 1 and [*gaps, len(lines)] == [*range(gaps[0], len(lines) + 1, gaps[0])]:
+                raise InputError(f"{span}: found {len(gaps) + 1} matrices; CSV holds two players")
+            layout.notes.append(
+                f"despite the empty row above line {lines[gaps[0]].number}, the follower's matrix "
+                f"is taken to begin halfway down, on line {lower[0].number}"
             )
         if labels[0] != labels[1]:
             raise InputError(
@@ -178,6 +186,7 @@ def _refuse_text_within(lines: list[Line]) -> None:
 
 def _named(game: Game, layout: Layout, players: tuple[str, ...]) -> Game:
     height, width = game.actions
+    game = replace(game, notes=tuple(layout.notes))
     rows = tuple(line.label for line in layout.lines[:height])
     columns = layout.column_labels(layout.lines[0])
     if not any(rows) and (not columns or width == 1) and players == _PLAYERS:

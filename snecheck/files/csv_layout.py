@@ -9,7 +9,7 @@ from snecheck.verify.errors import InputError, quoted
 
 # Whatever was meant as a number counts, so that a broken one is refused and not taken for a label.
 _ONE = (
-    r"(?:[-+\u2212\u2013$€£]*+\s*+(?:\.?\d[\d./]*+(?:e[-+]?\d*+)?\s*+[%$€£]?|nan|inf(?:inity)?)"
+    r"(?:[-+\u2212\u2013$€£]*+\s*+(?:\.?\d[\d./]*+(?:e[-+]?\d*+)?(?:\s*+[%$€£])?|nan|inf(?:inity)?)"
     r"|true|false|null|n/a|#[a-z/0]++[!?]?)"
 )
 _VALUE = re.compile(rf"[(\[]?\s*+{_ONE}(?:[\s,;]++{_ONE})*+[\s,;]*+[)\]]?", re.IGNORECASE)
@@ -29,18 +29,18 @@ class Line(NamedTuple):
 class Layout(NamedTuple):
     lines: list[Line]
     first: int  # the column where payoffs begin
+    notes: list[str]
 
     def place(self, line: Line, column: int) -> str:
         return f"line {line.number}, column {self.first + column + 1}"
 
     def column_labels(self, line: Line) -> tuple[str, ...] | None:
+        """The nearest full row of text above a line, passing over one of units."""
         width = len(line.cells)
-        for row in reversed(line.above):
-            # R's write.table leaves out the corner cell.
-            labels = row.cells if len(row.cells) == width > 1 else row.cells[self.first :]
-            if len(labels) == width and all(labels):
-                return tuple(labels)
-        return None
+        # R's write.table leaves out the corner cell.
+        rows = [r.cells if len(r.cells) == width > 1 else r.cells[self.first :] for r in line.above]
+        full = [tuple(row[:width]) for row in rows[::-1] if len(row) >= width and all(row[:width])]
+        return max(full, key=lambda labels: len(set(labels)), default=None)
 
     def caption(self, line: Line) -> str:
         """The nearest title or corner cell above a line."""
@@ -95,14 +95,15 @@ def find_layout(rows: list[Row], decimal_commas: bool) -> Layout:
 
 def _layout(rows: list[Row], body: list[Row], first: int) -> Layout:
     kept = {row.line for row in body}
-    width = len(body[0].cells) - first
+    end = max(map(_numbers_end, body))
+    width = len(body[0].cells[first:end])
     lines: list[Line] = []
     above: list[Row] = []
     for row in rows:
         if row.line not in kept:
             above.append(row)
             continue
-        cells = row.cells[first:]
+        cells = row.cells[first:end]
         if len(cells) != width or not cells:
             raise InputError(
                 f"line {row.line}: the table is ragged: this row has {len(cells)} cells of "
@@ -112,9 +113,19 @@ def _layout(rows: list[Row], body: list[Row], first: int) -> Layout:
         lines.append(Line(row.line, label, cells, above, row.after_gap or bool(above)))
         above = []
     for row in above:
-        if len(row.cells) >= first + width:  # too wide for a footnote
+        if len(row.cells) >= end:  # too wide for a footnote
             raise not_payoffs(row)
-    return Layout(lines, first)
+    wider = any(len(row.cells) > end for row in (*lines[0].above[-1:], *body))
+    notes = [f"column {end + 1} holds no numbers, so it is ignored"] if wider else []
+    return Layout(lines, first, notes)
+
+
+def _numbers_end(row: Row) -> int:
+    """Where the remarks at the end of a row begin. A remark has no digit."""
+    end = len(row.cells)
+    while not (re.search(r"\d", row.cells[end - 1]) or _VALUE.fullmatch(row.cells[end - 1])):
+        end -= 1
+    return end
 
 
 def not_payoffs(row: Row) -> InputError:

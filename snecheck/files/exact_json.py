@@ -3,17 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from snecheck.files.limits import digit_skeleton, require_shallow
+from snecheck.files.numbers import REMEMBERED
 from snecheck.verify.errors import InputError, quoted
-from snecheck.verify.rationals import PLAIN_DIGITS, Exact, parse, texts
-
-
-@lru_cache(maxsize=4096)
-def _number(token: str) -> Exact:
-    return parse(token, unquoted=True)
+from snecheck.verify.rationals import PLAIN_DIGITS, parse, texts
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -40,7 +36,7 @@ def parse_json(text: str, *, one_line: bool = False) -> Any:
 
         return hook
 
-    number = deferring(_number)
+    number = lru_cache(REMEMBERED)(deferring(partial(parse, unquoted=True)))
     try:
         data = json.loads(
             text,

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from snecheck.files.limits import line_at, require_entries
-from snecheck.files.numbers import spaced_numbers
+from snecheck.files.numbers import bimatrix, spaced_numbers
 from snecheck.verify.arrays import nest
 from snecheck.verify.errors import InputError
 from snecheck.verify.game import Game
@@ -28,7 +28,7 @@ def read_lrsnash(text: str) -> Game:
             f"{line_at(text, min(end, len(text.rstrip())))}: two {rows} by {columns} matrices "
             f"need {count:,} payoffs, but the file has {found}"
         )
-    game = Game.from_payoffs(*nest(payoffs, (2, rows, columns)))
+    game = bimatrix(*nest(payoffs, (2, rows, columns)))
     if end == len(text):
         return game
     return replace(game, notes=(f"{line_at(text, end)}: the text after the payoffs is ignored",))

@@ -6,8 +6,12 @@ from contextlib import suppress
 
 from snecheck.files.limits import line_at
 from snecheck.verify.errors import InputError
+from snecheck.verify.game import Game
 from snecheck.verify.rationals import PLAIN_DIGITS, Exact, parse
+from snecheck.verify.stages import Stage
+from snecheck.verify.tables import Table
 
+REMEMBERED = 100_000  # distinct numbers: real tables repeat theirs
 _CHUNK = re.compile(r".{1,65536}\S*", re.DOTALL)
 _WORD = re.compile(r"\S+")
 
@@ -24,7 +28,7 @@ class NumberReader:
         known = self._known
         with suppress(KeyError):
             return list(map(known.__getitem__, words))
-        if len(known) > 100_000:
+        if len(known) > REMEMBERED:
             known.clear()
         fresh = [word for word in dict.fromkeys(words) if word not in known]
         joined = "".join(fresh)
@@ -54,3 +58,9 @@ def spaced_numbers(text: str, start: int, count: int) -> tuple[list[Exact], int]
         if len(words) > wanted:
             return numbers, position(wanted)
     return numbers, len(text)
+
+
+def bimatrix(leader: Sequence[Sequence[Exact]], follower: Sequence[Sequence[Exact]]) -> Game:
+    """A game from matrices already known to be exact and of one shape."""
+    shape = len(leader), len(leader[0])
+    return Game.from_stage(Stage(shape, (Table.of(leader), Table.of(follower))))

@@ -191,11 +191,11 @@ def _grouped(records: Iterable[Record], game: Game) -> Iterator[Episode]:
     for count, (place, episode, h, row) in enumerate(records):
         key = (count // game.horizon,) if episode is None else episode
         episodes.setdefault(key, []).append((h, place, row))
-    for steps in episodes.values():
+    for key, steps in episodes.items():
         if len(steps) != game.horizon:
+            name = "the last episode" if isinstance(key, tuple) else f"episode {quoted(key)}"
             raise InputError(
-                f"{steps[0][1]}: the episode that begins here has {len(steps)} steps, "
-                f"but the game has {game.horizon}"
+                f"{steps[0][1]}: {name} has {len(steps)} steps, but the game has {game.horizon}"
             )
         if all(h is not None for h, _, _ in steps):
             steps.sort(key=lambda step: step[0])

@@ -158,4 +158,4 @@ def _scatter(axes: Axes, deltas: Sequence[Delta], slope: int) -> None:
             size = 9 if len(deltas) < 100 else 3
             axes.plot(*zip(*dots), marker, color=hue, markersize=size, label=label, clip_on=False)
     axes.set(title="Prediction error against the bonus", xlabel="Γ", ylabel="δ", xlim=(0, widest))
-    axes.legend(loc="lower left" if slope < 0 else "upper left")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=3)

@@ -51,6 +51,12 @@ def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
 
+def _response_label(scene: Scene, index: int) -> str | None:
+    """Once colours repeat, only the table of regions names them."""
+    name = short(scene.labels[1][scene.regions[index].action])
+    return f"response: {name}" if len(scene.regions) <= len(COLOURS) else None
+
+
 def _value_label(answer: StageAnswer) -> str:
     standing = {True: "maximum {}", False: "supremum {}, not attained", None: "at least {}"}
     return standing[answer.attained].format(decimal(answer.lower, 6))
@@ -58,7 +64,7 @@ def _value_label(answer: StageAnswer) -> str:
 
 def _mark(axes: Axes, scene: Scene, x: float, y: float) -> None:
     """The best commitment: a ring if it is only a limit."""
-    ring = {**_HOLLOW, "markersize": 13, "markeredgewidth": 2.5, "color": RED}
+    ring = {**_HOLLOW, "markerfacecolor": "none", "markersize": 16, "mew": 2.5, "color": RED}
     star = {"marker": "*", "markersize": 17, "color": INK, "markeredgecolor": "white", "ls": "none"}
     label = "approached here, never reached" if scene.limit else "the leader's commitment"
     look = ring if scene.limit else star
@@ -92,7 +98,7 @@ def draw_line(figure: Figure, scene: Scene) -> None:
         hue, chances = colour(index), [float(corner[0]) for corner in region.corners]
         start, end = ends[region.action]
         best = [start + chance * (end - start) for chance in chances]
-        label = short(scene.labels[1][region.action]) if index < len(COLOURS) else None
+        label = _response_label(scene, index)
         dot: dict[str, Any] = {"marker": "D", "zorder": 5, "clip_on": False} if region.thin else {}
         left.plot(chances, best, color=hue, lw=3, label=label, **dot)
         right.plot(chances, list(map(scale, region.payoffs)), color=hue, lw=3)
@@ -102,7 +108,7 @@ def draw_line(figure: Figure, scene: Scene) -> None:
             real = paid == earns(scene.stage, corner, scene.ties)
             look = {"marker": "o", "zorder": 5} if real else {**_HOLLOW, "zorder": 4}
             right.plot(chance, scale(paid), color=hue, markersize=7, clip_on=False, **look)
-    figure.legend(loc="outside lower center", ncols=5)
+    figure.legend(loc="outside lower center", ncols=4)
 
 
 def _spot(mix: Mix) -> tuple[float, float]:
@@ -125,14 +131,14 @@ def _outline(region: Region) -> tuple[list[float], list[float], list[Fraction]]:
 def draw_triangle(figure: Figure, scene: Scene) -> None:
     left, right = figure.subplots(1, 2)
     scale = _Scale(scene.stage.payoffs[0])
-    paid = [scale(value) for region in scene.regions for value in region.payoffs]
+    paid = [scale(value) for region in scene.regions if not region.thin for value in region.payoffs]
     margin = 1e-6 * (max(paid) - min(paid)) + 1e-9 * max(1, *map(abs, paid))
     levels = MaxNLocator(14).tick_values(min(paid) - margin, max(paid) + margin)
     shades = None
     for index, region in enumerate(scene.regions):
         xs, ys, payoffs = _outline(region)
         hue = colour(index)
-        label = short(scene.labels[1][region.action]) if index < len(COLOURS) else None
+        label = _response_label(scene, index)
         if region.thin:
             left.plot(xs, ys, color=hue, lw=3, marker="D", label=label, zorder=4)
             if scene.ties == "optimistic":
@@ -154,7 +160,7 @@ def draw_triangle(figure: Figure, scene: Scene) -> None:
             axes.text(x, y + (0.06 if y else -0.07), short(name, 16), ha="center", va="center")
         if scene.answer.profile:
             _mark(axes, scene, *_spot(scene.limit or scene.answer.profile[0]))
-    figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=4)
 
 
 def draw_samples(figure: Figure, scene: Scene) -> None:
@@ -180,7 +186,7 @@ def draw_pure_commitments(figure: Figure, scene: Scene) -> None:
     best = sorted(range(count), key=paid.__getitem__, reverse=True)[:BARS]
     axes.plot([scale(paid[a]) for a in best], range(len(best)), "o", color=BLUE, markersize=8)
     axes.set_yticks(range(len(best)), [short(scene.labels[0][a]) for a in best])
-    axes.set(xlabel="leader's payoff" + scale.remark, ylim=(len(best) - 0.5, -0.5))
+    axes.set(xlabel="leader's payoff" + scale.remark, ylabel="action", ylim=(len(best) - 0.5, -0.5))
     axes.grid(axis="y", color="#e3e6eb")
     axes.axvline(scale(scene.answer.lower), color=RED, ls="--", label=_value_label(scene.answer))
     figure.legend(loc="outside lower center")
