@@ -38,6 +38,12 @@ def tighten(
     return upper
 
 
+def simple_between(low: Fraction, high: Fraction) -> Fraction | None:
+    """A fraction in the interval that is simpler than the interval's length would explain."""
+    simplest = simplest_between(low, high)
+    return simplest if simplest.denominator**2 * (high - low) < Fraction(1, 4) else None
+
+
 def pin(exceeds: Exceeds, lower: Callable[[], Fraction], upper: Fraction) -> Fraction:
     """Try the likely exact values in a narrow enclosure as upper bounds."""
     for guess in (simplest_between(min(lower(), upper), upper), lower()):

@@ -50,4 +50,5 @@ def correlated_bound(stage: Stage, face: Face, sign: int = 1) -> Fraction:
         return Fraction(totals.max(), scale * stage.payoffs[0].integers[1])
 
     weights = [Fraction(round(d * 2**48) * sizes[0], s << 48) for d, (*_, s) in zip(duals, swaps)]
-    return min(bound(weights), bound([weight.limit_denominator(1000) for weight in weights]))
+    limit = 10**6 if len(swaps) <= 64 else 1000  # their common denominator must stay short
+    return min(bound(weights), bound([weight.limit_denominator(limit) for weight in weights]))

@@ -29,7 +29,7 @@ class Covering:
     def __init__(self, ring: Any, dimension: int) -> None:
         self._irreducible: list[Polynomial] = []
         self._places: dict[str, int] = {}
-        self._factors = cache(self._factor)
+        self._factors: dict[str, list[int]] = {}
         self._eliminated = cache(self._eliminate)
         self._ring = ring
         self._walls = [
@@ -88,16 +88,20 @@ class Covering:
         return frozenset(self._split([meeting]))
 
     def _split(self, polynomials: Iterable[Polynomial]) -> set[int]:
-        return {place for p in polynomials for place in self._factors(tuple(p.terms()))}
-
-    def _factor(self, terms: tuple[tuple[tuple[int, ...], fmpq], ...]) -> list[int]:
-        places = []
-        for factor, _ in self._ring.from_dict(dict(terms)).factor()[1]:
-            factor /= factor.leading_coefficient()
-            places.append(self._places.setdefault(str(factor), len(self._irreducible)))
-            if places[-1] == len(self._irreducible):
-                self._irreducible.append(factor)
+        places = set()
+        for polynomial in polynomials:
+            if (key := str(polynomial)) not in self._factors:
+                self._factors[key] = [self._place(factor) for factor, _ in polynomial.factor()[1]]
+            places.update(self._factors[key])
         return places
+
+    def _place(self, factor: Polynomial) -> int:
+        place = self._places.setdefault(
+            str(factor / factor.leading_coefficient()), len(self._places)
+        )
+        if place == len(self._irreducible):
+            self._irreducible.append(factor)
+        return place
 
 
 def along(polynomial: Polynomial, prefix: Point) -> fmpz_poly:

@@ -6,8 +6,9 @@ from itertools import chain
 from typing import Any
 
 from snecheck.verify.algebraic import Real
+from snecheck.verify.followers.bisection import simple_between
 from snecheck.verify.followers.sweep import NO_TILT, Sweep
-from snecheck.verify.rationals import simplest_between, texts
+from snecheck.verify.rationals import texts
 from snecheck.verify.replies import induced, reply
 from snecheck.verify.stages import Mix, Profile, Stage, StageAnswer, Ties, payoff, pure
 from snecheck.verify.tables import Table, Vector
@@ -150,6 +151,7 @@ def roundings(commitment: Mix) -> Iterator[Mix]:
     """Nearby commitments that are much simpler than their distance would explain."""
     for digits in (2, 4, 6, 9, 14):
         radius = Fraction(1, 10**digits)
-        near = tuple([simplest_between(p - radius, p + radius) for p in commitment])
-        if sum(near) == 1 and max(p.denominator for p in near) ** 2 * radius < Fraction(1, 4):
+        found = (simple_between(p - radius, p + radius) for p in commitment)
+        near = tuple([p for p in found if p is not None])
+        if len(near) == len(commitment) and sum(near) == 1:
             yield near

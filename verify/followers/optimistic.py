@@ -11,7 +11,7 @@ from itertools import chain, count, product
 from flint import fmpq
 
 from snecheck.verify.algebraic import rational
-from snecheck.verify.followers.bisection import tighten
+from snecheck.verify.followers.bisection import simple_between, tighten
 from snecheck.verify.followers.branches import (
     Branch,
     Face,
@@ -76,11 +76,16 @@ def refine(best: Incumbent, faces: Iterable[Face]) -> None:
     """Give z3 the branches that the slack keeps above the lower bound, without the slack."""
     from snecheck.verify.followers.nonlinear import Ascent
 
+    def above(face: Face, goal: Fraction) -> Iterator[Branch]:
+        return (b for b in _promising(best, face) if _Relaxed(best, face, b).above(goal))
+
     stage, bounds = best.stage, []
+    hopeless = best.is_narrow() and simple_between(best.lower(), best.answer.upper) is None
     for face in faces:
-        left = (b for b in _promising(best, face) if _Relaxed(best, face, b).above(best.lower()))
+        if hopeless and any(above(face, best.lower() + best.width / 10**6)):
+            return  # the value is neither the lower bound nor a fraction that could be guessed
         ascent = Ascent(best.lower(), best.width)
-        *_, upper = ascent.bounds(left, best.answer.upper, count())
+        *_, upper = ascent.bounds(above(face, best.lower()), best.answer.upper, count())
         bounds.append(upper)
         if witness := ascent.witness:
             players = 1 if best.two_followers else len(stage.actions)

@@ -10,6 +10,7 @@ from time import monotonic
 from snecheck.verify.errors import OutOfTimeError
 from snecheck.verify.followers.incumbent import Incumbent, Report, first_answer, target_width
 from snecheck.verify.followers.sweep import NO_TILT, Sweep
+from snecheck.verify.rationals import texts
 from snecheck.verify.replies import choosers, with_bystanders
 from snecheck.verify.stages import Stage, StageAnswer, Ties
 from snecheck.verify.tables import Vector
@@ -72,10 +73,14 @@ def _is_small(stage: Stage) -> bool:
 
 
 def _restored(stage: Stage, answer: StageAnswer) -> StageAnswer:
-    if not answer.profile:
-        return answer
-    commitment, *replies = answer.profile
-    return answer._replace(profile=(commitment, *with_bystanders(stage, tuple(replies))))
+    """The answer with the followers who have a single action put back."""
+    if answer.profile:
+        commitment, *replies = answer.profile
+        answer = answer._replace(profile=(commitment, *with_bystanders(stage, tuple(replies))))
+    if (policy := answer.algebraic_policy) and "replies" in policy:
+        replies = texts(with_bystanders(stage, policy["replies"]))
+        answer = answer._replace(algebraic_policy=policy | {"replies": replies})
+    return answer
 
 
 def _enclose_here(stage: Stage, ties: Ties, within: Fraction, deadline: float) -> StageAnswer:

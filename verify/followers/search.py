@@ -30,6 +30,8 @@ def enclose(best: Incumbent) -> None:
     if not _within_reach(stage):
         return
     for size in range(2, _largest_face(best) + 1):
+        if size > 3 and best.is_narrow():
+            return
         upper = max(_bound_face(best, face) for face in _faces(best, size))
     best.cap(upper)
 
