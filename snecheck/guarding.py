@@ -63,7 +63,11 @@ def _saved_cases(folder: Path, guard: Guard, target: Target | None) -> Iterator[
 
 def _save(folder: Path, report: Report, target: Target | None) -> None:
     for finding in report.findings:
-        origin = {"version": FINDING_VERSION, "guard": report.guard, "target": str(target)}
+        origin = {
+            "version": FINDING_VERSION,
+            "guard": report.guard,
+            "target": target and str(target),
+        }
         data = {**origin, **finding.to_dict()}
         digest = sha256(
             json.dumps([data["game"], data.get("steps"), data.get("beta"), str(target)]).encode()

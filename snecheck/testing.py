@@ -25,6 +25,14 @@ from snecheck.verify.stages import Ties
 Function = Callable[..., Any]
 
 
+class GuardError(AssertionError):
+    """The verdict was not a pass. `report.findings` says why."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__("\n".join([report.summary(), "", *report.lines()]))
+        self.report = report
+
+
 def assert_solver(
     function: Function,
     *,
@@ -66,7 +74,7 @@ def _assert_passes(
         raise InputError(f"expected a function, found {quoted(function)}")
     report = run_guard(guard, in_process(function), Budget(**budget), _target(function), out)
     if report.verdict != "pass":
-        raise AssertionError("\n".join([report.summary(), "", *report.lines()]))
+        raise GuardError(report)
     return report
 
 

@@ -19,6 +19,8 @@ from guard_right import (
     vertices,
 )
 
+import snecheck
+
 
 def best_pair(leader, follower, commitments, slack=1e-9):
     """The best of these commitments, with ties going the leader's way."""
@@ -228,6 +230,13 @@ def stays_put(features, rewards, steps, beta):
     return lsvi(features, rewards, steps[..., [0, 1, 0]], beta)
 
 
+def no_lower_clip(features, rewards, steps, beta):
+    def clip(q, h, horizon):
+        return np.minimum(q, rewards[0, h] + horizon - 1 - h)
+
+    return lsvi(features, rewards, steps, beta, clip=clip)
+
+
 UNNAMED = [
     ("solver", on_a_grid, {}),
     ("solver", rounded, {}),
@@ -243,7 +252,16 @@ UNNAMED = [
     ("learner", forgets_old_episodes, {}),
     ("learner", skips_repeats, {}),
     ("learner", stays_put, {}),
+    ("learner", no_lower_clip, {}),
     ("learner", lambda f, r, s, b: lsvi(abs(f), r, s, b), {}),
     ("learner", lambda *case: lsvi(*case, ridge=1.001), {}),
     ("learner", lambda *case: lsvi(*case, stage=by_vertices), {"followers": 1}),
 ]
+
+
+def report_of(kind, function, **options):
+    """The report of `assert_solver` and its kin, whether or not they pass."""
+    try:
+        return getattr(snecheck.testing, f"assert_{kind}")(function, **options)
+    except snecheck.testing.GuardError as failure:
+        return failure.report

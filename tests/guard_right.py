@@ -123,7 +123,7 @@ def by_supports(row, column, lowest=-1e-10):
     def equaliser(payoffs, own, other):
         """As in Nashpy, the zero weights are solved for too."""
         count = len(payoffs)
-        ties = (payoffs[:, other[1:]] - payoffs[:, other[:-1]]).T
+        ties = 10 * (payoffs[:, other[1:]] - payoffs[:, other[:-1]]).T
         system = np.vstack([ties, np.delete(np.eye(count), own, 0), np.ones(count)])
         if abs(np.linalg.det(system)) > 1e-13:
             mix = np.linalg.solve(system, np.eye(count)[-1])

@@ -13,7 +13,7 @@ Shape = tuple[int, ...]
 Twist = Callable[[Generator, Array], None]  # changes [player][a][b] in place
 
 SMALL = 7  # no ordinary case has more actions for one player
-SCALED_SHARE = 0.3
+SCALED_SHARE = 0.4
 MAX_POWER = 30
 
 
@@ -81,7 +81,8 @@ def _one_mixed_equilibrium(random: Generator, rows: int, columns: int) -> Array:
     """Zero-sum without a saddle point, so a method that loses one support finds nothing."""
     while True:
         shape = rows, columns
-        payoffs = _fine(random, shape) if random.random() < 0.5 else _whole(random, shape, 5)
+        fine = random.random() < 0.6
+        payoffs = _fine(random, shape) * _pick(random, 1, 128) if fine else _whole(random, shape, 5)
         if payoffs.min(axis=1).max() < payoffs.max(axis=0).min():
             return np.array([payoffs, -payoffs])
 
@@ -159,10 +160,30 @@ def _feature_vectors(dimension: int, lowest: int) -> Array:
 
 
 def _features(random: Generator, states: int, actions: int) -> Array:
-    if random.random() < 0.5:
-        return one_hot(states, actions)
     vectors = _feature_vectors(_pick(random, 1, 2, 2, 3, 3, 4), _pick(random, 0, -4))
     return vectors[random.integers(len(vectors), size=(states, actions))]
+
+
+def _rewards(random: Generator, shape: Shape) -> Array:
+    grain = _pick(random, 1, 4, 4, 64)
+    rewards = _whole(random, shape, grain) / grain
+    rewards[1:] = np.round(rewards[1:] * 2) / 2  # followers tie often
+    signs = rewards[0], -abs(rewards[0]), abs(rewards[0]), 0
+    rewards[0] = signs[_pick(random, 0, 0, 0, 0, 0, 1, 1, 2, 2, 3)]
+    return rewards
+
+
+def _steps(random: Generator, episodes: int, shape: Shape, *, sure: bool) -> Array:
+    """Some actions may never be tried. If `sure`, each (x, a) always leads to the same state."""
+    _, horizon, states, *actions = shape
+    path = random.integers(states, size=(episodes, horizon + 1))
+    tried = [_pick(random, count, count, max(1, count - 1)) for count in actions]
+    played = random.integers(tried, size=(episodes, horizon, len(actions)))
+    if sure:
+        following = random.integers(states, size=(states, actions[0]))
+        for h in range(horizon):
+            path[:, h + 1] = following[path[:, h], played[:, h, 0]]
+    return np.concatenate([path[:, :-1, None], played, path[:, 1:, None]], axis=2)
 
 
 def learner_case(random: Generator, followers: int, *, stationary: bool) -> Case:
@@ -171,20 +192,21 @@ def learner_case(random: Generator, followers: int, *, stationary: bool) -> Case
     states = _pick(random, 1, 2, 2, 2, 3, *([3, 4] if not followers else []))
     counts = (1, 2, 2, 2) if followers > 1 else (1, 2, 2, 3, 3)
     actions = [_pick(random, *counts) for _ in range(1 + followers)]
-    grain = _pick(random, 1, 4, 4, 64)
-    rewards = _whole(random, (len(actions), horizon, states, *actions), grain) / grain
-    rewards[1:] = np.round(rewards[1:] * 2) / 2  # followers tie often
-    rewards[0] = (rewards[0], -abs(rewards[0]), abs(rewards[0]), 0)[
-        _pick(random, 0, 0, 0, 0, 0, 1, 1, 2, 2, 3)
-    ]
+    # A steep fit to plenty of data overshoots, which alone reaches the clip on the far side.
+    steep = random.random() < 0.15
+    if steep:
+        horizon, states, actions[0] = _pick(random, 2, 2, 3), 2, 2 if followers > 1 else 3
+    rewards = _rewards(random, shape := (len(actions), horizon, states, *actions))
+    if steep:
+        rewards[0, :, 0], rewards[0, :, 1] = 1, -1
     if stationary:
         rewards[:] = rewards[:, :1]
-    episodes = _pick(random, 0, 1, 1, 2, 3, 4, 4, 8, 16, 16, 40, 300)
-    path = random.integers(states, size=(episodes, horizon + 1, 1))
-    tried = [_pick(random, count, count, max(1, count - 1)) for count in actions]
-    played = random.integers(tried, size=(episodes, horizon, len(actions)))
-    steps = np.concatenate([path[:, :-1], played, path[:, 1:]], axis=2)
-    beta = _pick(random, 0, 1, 4, 8, 16, 16, 24, 32, 64, 96, 256, 2048) / 64
+    episodes = 120 if steep else _pick(random, 0, 1, 1, 2, 3, 4, 4, 8, 16, 16, 40, 300)
+    steps = _steps(random, episodes, shape, sure=steep or random.random() < 0.3)
+    beta = _pick(random, 0, 1, *([] if steep else [4, 8, 16, 16, 24, 32, 64, 96, 256, 2048])) / 64
+    dense = steep or random.random() < 0.45
+    features = _features(random, states, actions[0]) if dense else one_hot(states, actions[0])
     row = 0.5 ** np.minimum(np.arange(1, states + 1), states - 1)
-    moves = np.tile(row, (horizon, states, actions[0], 1))
-    return Case(rewards + 0.0, moves, _features(random, states, actions[0]), steps, beta)
+    return Case(
+        rewards + 0.0, np.tile(row, (horizon, states, actions[0], 1)), features, steps, beta
+    )

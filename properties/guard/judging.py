@@ -131,21 +131,23 @@ def spread(payoffs: Array) -> float:
 
 
 def scale_suspects(attempt: Attempt) -> list[Suspect]:
-    def cured_by_unscaling(case: Case, *players: int) -> bool:
-        scaled = all(case.unit(player) != 1 for player in players)
-        return scaled and attempt(case.unscaled(*players)).passed
+    def changes_unscaled(trial: Trial, *players: int) -> bool:
+        scaled = all(trial.case.unit(player) != 1 for player in players)
+        return scaled and attempt(trial.case.unscaled(*players)).symptom != trial.symptom
 
     return [
         Suspect(
             "follower-scale",
             "the answer depends on the units of the second player's payoffs",
             "cause",
-            lambda t: cured_by_unscaling(t.case, 1) or cured_by_unscaling(t.case, 0, 1),
+            lambda t: (
+                changes_unscaled(t, 1) or (changes_unscaled(t, 0, 1) and not changes_unscaled(t, 0))
+            ),
         ),
         Suspect(
             "leader-scale",
             "the answer depends on the units of the first player's payoffs",
             "cause",
-            lambda t: cured_by_unscaling(t.case, 0),
+            lambda t: changes_unscaled(t, 0),
         ),
     ]

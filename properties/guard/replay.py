@@ -71,10 +71,9 @@ class Replay(Planner):
     def _read_profile(self, h: int, x: int, rows: Rows) -> Played:
         mixes, slack = [], max(self.tolerance or FLOAT_TOLERANCE, FLOAT_TOLERANCE)
         for player, row in enumerate(rows):
-            weights = list(map(exact, row))
-            if min(weights) < -slack or abs(sum(weights) - 1) > min(
-                slack * len(row), Fraction(1, 2)
-            ):
+            weights: list[Fraction] = list(map(exact, row))
+            allowed = min(slack * len(row), Fraction(1, 2))
+            if min(weights) < -slack or not 1 - allowed <= sum(weights) <= 1 + allowed:
                 raise Mismatch("policy", f"policy[{player}][{h}][{x}]", "is not a distribution")
             whole, _ = Vector.of([weight * (weight > 0) for weight in weights])
             mixes.append(Vector(whole, sum(whole)).fractions())

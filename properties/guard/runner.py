@@ -236,7 +236,8 @@ class Run:
         if any(symptom in self.failures for symptom in ("hung", "exited")):
             return None
         for convention in self._learner(self.guard).other_conventions():
-            other = Run(replace(self.guard, convention=convention), self.caller, self.budget)
+            budget = replace(self.budget, examples=max(self.budget.examples, Budget.examples))
+            other = Run(replace(self.guard, convention=convention), self.caller, budget)
             if all(other.attempt(case).passed for case in other._cases()):
                 return convention
         return None

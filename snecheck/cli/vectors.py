@@ -1,0 +1,55 @@
+"""snecheck vectors DIR"""
+
+import json
+import re
+from argparse import ArgumentParser, Namespace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from snecheck.cli.terminal import Exit, print_json, print_lines
+from snecheck.files.text import in_file, require_writable, whole_file
+from snecheck.guarding import require_folder
+from snecheck.properties.guard.vectors import vectors
+
+VECTORS_VERSION = 1
+FORMATS = ("game", "certificate", "counterexample", "trace", "finding", "vectors")
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", type=Path, help="made if it is not there")
+
+
+def schema(name: str) -> dict[str, Any]:
+    """One format's schema, standing alone: it carries just the definitions that it uses."""
+    shared = json.loads((files("snecheck") / "schemas" / "formats.json").read_text("utf-8"))
+    used = [name]
+    for key in used:
+        referred = re.findall(r"#/\$defs/([\w-]+)", json.dumps(shared["$defs"][key]))
+        used += [other for other in dict.fromkeys(referred) if other not in used]
+    parts = {key: shared["$defs"][key] for key in used[1:]}
+    return {"$schema": shared["$schema"], **shared["$defs"][name], "$defs": parts}
+
+
+def run(options: Namespace) -> int:
+    folder = options.folder
+    require_folder(folder)
+    listed = list(vectors())
+    rows = ",\n".join(map(json.dumps, listed))
+    head = f'"version": {VECTORS_VERSION}, "schema": "vectors.schema.json"'
+    contents = {folder / "vectors.json": f'{{{head}, "vectors": [\n{rows}\n]}}'}
+    contents |= {
+        folder / f"{name}.schema.json": json.dumps(schema(name), indent=1) for name in FORMATS
+    }
+    with in_file(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    for path in contents:
+        require_writable(path)
+    for path, text in contents.items():
+        with whole_file(path) as stream:
+            print(text, file=stream)
+    if options.json:
+        print_json({"vectors": len(listed), "files": list(map(str, contents))})
+    else:
+        print_lines([f"wrote {len(listed)} vectors and {len(FORMATS)} schemas to {folder}"])
+    return Exit.EXPECTED
