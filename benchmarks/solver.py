@@ -48,7 +48,7 @@ def row(kind, size):
     arrays = [draw(kind, size) for _ in range(count)]
     lists = [[table.tolist() for table in game] for game in arrays]
     floats = [[table.astype(float) for table in game] for game in arrays]
-    few = lists[: max(1, 60 // size)]  # the slow peers prune nothing, so their time hardly varies
+    few = lists[: max(1, 100 // size)]  # the slow peers prune nothing, so their time hardly varies
     entries = {
         "lists": (ours, lists),
         "int64": (ours, arrays),

@@ -28,13 +28,16 @@ class Guesser:
             -CLIP, CLIP
         )
         self.scores, self.exponents = _scaled(self.exact_scores - shift, masses)
+        self.tame = max(np.abs(self.gains).max(), np.abs(self.scores).max()) < 10
         self.cutoff = float(self.gains.min()) - 1  # the best value seen, in the floats' units
 
     def approximate(self, value: Fraction) -> float:
         scaled = (value - self.offset) / Fraction(2) ** self.exponent
         return float(scaled) if abs(scaled) < CLIP else CLIP if scaled > 0 else -CLIP
 
-    def guess(self, objectives: dict[int, list[int]], deadline: float | None) -> "Guess":
+    def guess(
+        self, objectives: dict[int, list[int]], first: bool, deadline: float | None
+    ) -> "Guess":
         """For each action's program, its optimum or a basis at which it is worth too little."""
         actions, most = list(objectives), max(map(len, objectives.values()))
         chosen = np.array([own + own[:1] * (most - len(own)) for own in objectives.values()])
@@ -42,8 +45,9 @@ class Guesser:
         larger = np.maximum(exponents, self.exponents)
         margins = np.ldexp(1.0, exponents - larger)[..., None] * self.scores[actions, None]
         margins -= np.ldexp(1.0, self.exponents - larger)[..., None] * self.scores
-        batch = Batch(self.gains[chosen], margins)
+        rough = first and len(actions) > 1 and margins.size > 30_000 and self.tame
         with np.errstate(all="ignore"):
+            batch = Batch(self.gains[chosen], margins, rough)
             self.cutoff = batch.run(self.cutoff, deadline)
         return Guess(self, actions, chosen, batch, self.exponent - larger)
 
@@ -97,7 +101,7 @@ def _integers(rows: Sequence[Row]) -> Array:
     """In machine integers if their differences fit too."""
     with suppress(OverflowError):
         array = np.array(rows, np.int64)
-        if -(2**62) < array.min() and array.max() < 2**62:
+        if array.min() > -(2**62) and array.max() < 2**62:
             return array
     return np.array(rows, object)
 

@@ -73,8 +73,10 @@ class Search:
                         heapreplace(queue, (bound, action))
                         continue
             program = self.program(action)
-            if action in self.hints:
-                program.move_to(self.hints.pop(action).basis(action))
+            hint = self.hints.pop(action, None)
+            if hint and not program.move_to(hint.basis(action)) and self.guesses == 1:
+                self._guess(floor)  # the first guess may have been a rough one
+                continue
             if not program.scores and program.improve():
                 if (bound := (-program.cost[-1] << BITS) // program.determinant) > key:
                     heapreplace(queue, (bound, action))
@@ -120,7 +122,7 @@ class Search:
             if guesser.approximate(Fraction(-keys[chosen[0]], 1 << BITS)) < guesser.cutoff:
                 break
             objectives = {b: list(programs[b].objectives) if b in programs else [b] for b in chosen}
-            guess = guesser.guess(objectives, self.deadline)
+            guess = guesser.guess(objectives, self.guesses == 1, self.deadline)
             self.hints.update(dict.fromkeys(chosen, guess))
             for b, column, divisor in guess.bounds() if len(self.gains) > 1 else ():
                 if (key := _key(column, self.masses, divisor)) > keys[b]:

@@ -185,7 +185,7 @@ class Program:
             solved[entering] = old
         self.labels[entering], self.determinant = leaving, pivot
 
-    def move_to(self, labels: list[int]) -> None:
+    def move_to(self, labels: list[int]) -> bool:
         """Jump to the basis with these non-basic variables, if its bound is valid and no worse."""
         from snecheck.verify.commitment.bases import Basis
 
@@ -193,15 +193,14 @@ class Program:
         equations = [(self.masses or [1] * size, 0, -1)]
         equations += [(self._form(j), -(j >= surplus), j) for j in labels if j >= size]
         basis = Basis(equations, labels)
-        if sketch := basis.sketch():
-            (*rows, cost), scale = sketch
-            if max(cost[:-1]) <= 0 and cost[-1] * self.determinant <= self.cost[-1] * scale:
-                self.cost, self.basic, self.determinant = (
-                    cost,
-                    dict(zip(basis.support, rows)),
-                    scale,
-                )
-                self.labels, self.sketched, self.scores, self.stalled = labels, basis, (), 0
+        if (sketch := basis.sketch()) is None:
+            return False
+        (*rows, cost), scale = sketch
+        if max(cost[:-1]) > 0 or cost[-1] * self.determinant > self.cost[-1] * scale:
+            return False
+        self.cost, self.basic, self.determinant = cost, dict(zip(basis.support, rows)), scale
+        self.labels, self.sketched, self.scores, self.stalled = labels, basis, (), 0
+        return True
 
     def multipliers(self) -> Multipliers:
         """What proves the current bound, or that the program is empty."""
