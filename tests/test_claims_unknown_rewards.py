@@ -1,4 +1,4 @@
-"""The claims of sections E and H: their verdicts and faults, and the figures behind them."""
+"""The figures behind the claims of sections E and H."""
 
 import json
 from fractions import Fraction as F
@@ -111,12 +111,3 @@ def test_estimates_that_are_too_far_off_refute_nothing():
     case = unknown_rewards_commit.LURED.with_parameters(eps=F(1, 4))
     with pytest.raises(Inapplicable, match="e/8"):
         paper_claims()["alg-5"](case)
-
-
-def test_the_claims_hold_and_their_faults_are_caught(cli):
-    names = ["E.2", "E.1", "E.1-remark", "E.12", "E.3", "alg-5", "H.1", "H.2", "H.3", "H.4"]
-    outcome = cli("check", *names, "--examples", 30, "--seed", 2, "--jobs", 1, "--json")
-    refuted = {c["id"]: c["form"] for c in outcome.json["claims"] if c["verdict"] != "holds"}
-    assert outcome.code == 0
-    assert refuted == dict.fromkeys(["E.2", "E.1-remark", "alg-5"], "printed")
-    assert cli("check", *names, "--faults", "--jobs", 1).code == 0

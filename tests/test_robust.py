@@ -9,7 +9,7 @@ from snecheck.verify import robust_prices
 from snecheck.verify.errors import InputError, OutOfTimeError
 from snecheck.verify.game import Game
 from snecheck.verify.learning.reward_free import follower_loss
-from snecheck.verify.policies import evaluate
+from snecheck.verify.policies import evaluate, uniform_policy
 from snecheck.verify.robust import solve_robust
 from snecheck.verify.solve import solve_game
 
@@ -78,6 +78,30 @@ def test_an_idle_first_step_leaves_the_exact_value_inside_the_enclosure(seed):
     longer = Game.from_arrays([[idle, own[0]] for own in game.rewards], game.transitions * 2)
     exact, enclosed = (solve_robust(each, F(1, 2)) for each in (game, longer))
     assert enclosed.lower <= exact.upper and exact.lower <= enclosed.upper
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_no_price_between_two_probes_beats_their_ceiling(seed):
+    random, slack = Random(seed), F(1, 2)
+    game = random_game(random, 1 + seed % 3, 2, 3, 3, top=5)
+    pricing = robust_prices.Pricing(game, range(3), uniform_policy(game)[0], None)
+    low, step = F(random.randint(0, 12), 8), F(1, random.choice([2, 20, 200]))
+    probes = [pricing.probe(low + n * step) for n in range(9)]
+    ceiling = pricing.ceiling(probes[0], probes[-1], slack, unit=F(1 + seed % 4, 2))
+    assert max(probe.value - probe.price * slack for probe in probes) <= ceiling
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_slack_that_is_tiny_beside_the_payoffs_needs_few_probes(seed, monkeypatch):
+    probe, prices = robust_prices.Pricing.probe, []
+
+    def counted(pricing, price):
+        prices.append(price)
+        assert len(prices) < 400
+        return probe(pricing, price)
+
+    monkeypatch.setattr(robust_prices.Pricing, "probe", counted)
+    assert solve_robust(random_game(Random(seed), 2, 1, 3, 3, top=10**12), F(1)).finished
 
 
 def test_no_slack_is_the_pessimistic_solve():

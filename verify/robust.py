@@ -100,7 +100,7 @@ class _Search:
             probes = self._refined(span.pricing, span.ends)
             heappop(self.spans)  # only now, since time may run out on the way
             for left, right in pairwise(probes):
-                ceiling = span.pricing.ceiling(left, right, self.slack)
+                ceiling = span.pricing.ceiling(left, right, self.slack, self.unit)
                 ceiling = min(ceiling, -span.rank, self.strict - left.price * self.slack)
                 self._keep(ceiling, span.pricing, (left, right))
 

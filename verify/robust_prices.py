@@ -9,14 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from math import lcm
 from typing import NamedTuple
 
 from snecheck.verify.commitment.search import maximise
 from snecheck.verify.game import Game
 from snecheck.verify.policies import PlayerPolicy, occupancies, uniform_policy
 from snecheck.verify.stages import Stage
-from snecheck.verify.tables import Table, Vector
+from snecheck.verify.tables import Table, Vector, dot
 
 
 class Saddle(NamedTuple):
@@ -90,34 +89,37 @@ class Pricing:
                 held[h, x] = [(table, each.follower) for table, each in zip(tables, solved)]
         return Probe(price, values[game.start], tuple(map(tuple, leader)), held)
 
-    def ceiling(self, left: Probe, right: Probe, slack: Fraction) -> Fraction:
+    def ceiling(self, left: Probe, right: Probe, slack: Fraction, unit: Fraction) -> Fraction:
         """If the optimum has these anchors and a price between the probes', it is at most this.
 
-        Let the follower's replies move linearly from one probe's to the other's. That holds V
-        below a parabola, whose error is of second order in the distance between them.
+        Let the follower's replies move from one probe's to the other's, linearly in
+        1 / (price + unit), as optimal ones nearly do. That holds V below a rational Bezier curve
+        of degree 2, and so below its control points, with an error of second order.
         """
-        first, last = (end.value - end.price * slack for end in (left, right))
-        middle = (self._crossed(left, right) - (left.price + right.price) * slack) / 2
-        if middle <= max(first, last):
-            return max(first, last)
-        vertex = (middle * middle - first * last) / (2 * middle - first - last)
-        return min(vertex, right.value - left.price * slack)  # regrets are not negative
+        share = (left.price + unit) / (left.price + right.price + 2 * unit)
+        price = share * right.price + (1 - share) * left.price
+        controls = [(end.value, end.price) for end in (left, right)]
+        controls.append((self._crossed(left, right, share), price))
+        highest = max(value - price * slack for value, price in controls)
+        return min(highest, right.value - left.price * slack)  # regrets are not negative
 
-    def _crossed(self, left: Probe, right: Probe) -> Fraction:
-        """Twice the parabola's middle Bernstein coefficient: each game with the other's reply."""
+    def _crossed(self, left: Probe, right: Probe, share: Fraction) -> Fraction:
+        """The middle control point: each probe's replies in the other's games."""
         game, values = self.game, [Fraction(0)] * self.game.states
         for h in reversed(range(game.horizon)):
             later = Vector.of(values)
             for x in self._reachable[h]:
-                future = [game.moves[h][x].times(later)] if h + 1 < game.horizon else []
+                moves = game.moves[h][x]
+                future = [(Fraction(1), moves.times(later))] if h + 1 < game.horizon else []
                 values[x] = max(
-                    _largest_sum(cheap.times(second), dear.times(first), *future)
+                    _largest((share, dear.times(first)), (1 - share, cheap.times(second)), *future)
                     for (cheap, first), (dear, second) in zip(left.held[h, x], right.held[h, x])
                 )
         return values[game.start]
 
 
-def _largest_sum(*vectors: Vector) -> Fraction:
-    common = lcm(*[vector.scale for vector in vectors])
-    scaled = [[n * (common // scale) for n in numerators] for numerators, scale in vectors]
-    return Fraction(max(map(sum, zip(*scaled))), common)
+def _largest(*terms: tuple[Fraction, Vector]) -> Fraction:
+    """The largest entry of a weighted sum of vectors."""
+    factors, scale = Vector.of([weight / vector.scale for weight, vector in terms])
+    columns = zip(*[vector.numerators for _, vector in terms])
+    return Fraction(max([dot(factors, column) for column in columns]), scale)
