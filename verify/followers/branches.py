@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from snecheck.verify.algebraic import fraction
+from snecheck.verify.algebraic import fraction, rational, unit_roots
 from snecheck.verify.followers.bases import Basis, Polynomial, bases
-from snecheck.verify.followers.covering import Covering
+from snecheck.verify.followers.covering import Covering, along
 from snecheck.verify.stages import Mix, Stage
 
 Face = tuple[int, ...]  # the leader's actions that a commitment may use
@@ -84,6 +84,11 @@ def _free_mixes(supports: Sequence[Sequence[int]]) -> list[Weights]:
     ]
 
 
+def leader_mix(face: Face) -> Weights:
+    """A commitment on the face, in a ring that has one variable to spare, the last."""
+    return _free_mixes((face, (0, 1)))[0]
+
+
 def by_support(stage: Stage, face: Face) -> Iterator[Branch]:
     """Every equilibrium, with the mixes as unknowns. Small supports come first."""
     counts = stage.actions[1:]
@@ -113,9 +118,9 @@ def by_basis(stage: Stage, face: Face, *, generic: bool) -> Iterator[Branch]:
     """Equilibria in which at most two followers mix, in terms of the commitment alone.
 
     With two followers these include every extreme equilibrium. `generic` keeps only the branches
-    that impose no equation on the commitment. The ring has one variable to spare, the last.
+    that impose no equation on the commitment.
     """
-    leader, _ = _free_mixes((face, (0, 1)))
+    leader = leader_mix(face)
     followers = range(1, len(stage.actions))
     covering = Covering(leader[face[0]].context(), len(face) - 1)
 
@@ -136,6 +141,21 @@ def by_basis(stage: Stage, face: Face, *, generic: bool) -> Iterator[Branch]:
                     found = branch(stage, _in_order(fixed | {first: y, second: z}))
                     if not (generic and found.zero):
                         yield found
+
+
+def landmarks(stage: Stage, near: Mix) -> Iterator[tuple[Mix, set[Fraction]]]:
+    """With two leader actions: rational commitments close by where branches end or cross.
+
+    Each comes with the branches' payoffs there. These are guesses at the optimum and its value.
+    """
+    branches = [*by_basis(stage, (0, 1), generic=True)] if len(near) == 2 else []
+    changes = [p for b in branches for p in (*b.positive, *(r for r, _ in b.nonnegative))]
+    changes += [a.top * b.bottom - b.top * a.bottom for a, b in combinations(branches, 2)]
+    roots = {root.low for p in changes for root in unit_roots(along(p, ())) if root.is_rational}
+    for t in sorted(roots):
+        if abs(t - rational(near[0])) * 10**6 < 1:
+            payoffs = {fraction(b.top(t, 0) / b.bottom(t, 0)) for b in branches if b.bottom(t, 0)}
+            yield commitment_at(stage, (0, 1), [t]), payoffs
 
 
 def _vertices(

@@ -120,5 +120,6 @@ def _leading(polynomial: Polynomial, level: int) -> Polynomial:
 
 def _sample(left: Real, right: Real) -> fmpq:
     middle = between(left, right)
-    room = right.low - middle
-    return middle + fmpq(1, _ODD_PRIME << int((1 / (room * _ODD_PRIME)).floor()).bit_length())
+    scale = _ODD_PRIME << int((4 / ((right.low - middle) * _ODD_PRIME)).floor()).bit_length()
+    above = (middle * scale).floor() + 1
+    return fmpq(above + (above % _ODD_PRIME == 0), scale)

@@ -19,6 +19,7 @@ from snecheck.verify.followers.branches import (
     by_support,
     cell,
     commitment_at,
+    landmarks,
 )
 from snecheck.verify.followers.covering import Covering, Point
 from snecheck.verify.followers.incumbent import Incumbent
@@ -80,6 +81,8 @@ def refine(best: Incumbent, faces: Iterable[Face]) -> None:
         return (b for b in _promising(best, face) if _Relaxed(best, face, b).above(goal))
 
     stage, bounds = best.stage, []
+    for limit, _ in landmarks(stage, best.answer.profile[0]) if best.answer.profile else ():
+        best.try_commitment(limit)
     hopeless = best.is_narrow() and simple_between(best.lower(), best.answer.upper) is None
     for face in faces:
         if hopeless and any(above(face, best.lower() + best.width / 10**6)):

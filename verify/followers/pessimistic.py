@@ -13,28 +13,34 @@ from flint import fmpq
 
 from snecheck.verify.algebraic import rational, unit_roots
 from snecheck.verify.followers.bases import Polynomial
-from snecheck.verify.followers.bisection import pin, tighten
+from snecheck.verify.followers.bisection import Exceeds, pin, tighten
 from snecheck.verify.followers.branches import (
     Branch,
     Face,
     by_basis,
     by_support,
     commitment_at,
+    landmarks,
+    leader_mix,
     three_mixing,
 )
 from snecheck.verify.followers.covering import Covering, Point, along
 from snecheck.verify.followers.incumbent import Incumbent, roundings, segment
+from snecheck.verify.stages import Mix
 from snecheck.verify.tables import Vector
 
 
 def bound_face(best: Incumbent, face: Face, upper: Fraction) -> Fraction:
     """Search the commitments on a face, and return a bound on what they earn."""
+    exceeds = _searcher(best, face)
+    return pin(exceeds, best.lower, tighten(exceeds, best.lower, upper, best.width))
+
+
+def _searcher(best: Incumbent, face: Face) -> Exceeds:
     stage = best.stage
     branches = sorted(by_basis(stage, face, generic=True), key=lambda b: len(b.positive))
     branches += three_mixing(stage, face)
-    if not branches:
-        return upper
-    wall = branches[0].weights[0][face[-1]]
+    wall = leader_mix(face)[face[-1]]
     covering = Covering(wall.context(), len(face) - 1)
 
     def why_low(goal: fmpq, point: Point) -> Sequence[Polynomial] | None:
@@ -51,7 +57,7 @@ def bound_face(best: Incumbent, face: Face, upper: Fraction) -> Fraction:
             best.cap(goal)
         return point is not None
 
-    return pin(exceeds, best.lower, tighten(exceeds, best.lower, upper, best.width))
+    return exceeds
 
 
 def _persists(branch: Branch, goal: fmpq, point: Point) -> list[Polynomial] | None:
@@ -78,35 +84,38 @@ def _persists(branch: Branch, goal: fmpq, point: Point) -> list[Polynomial] | No
 
 
 def refine(best: Incumbent) -> None:
-    """Ask z3 whether a narrow enclosure's upper end is the value, and whether it is attained."""
-    from snecheck.verify.followers.nonlinear import UndecidedError
+    """Look for the exact value in a narrow enclosure, and ask z3 whether it is attained."""
+    if best.is_narrow() and best.lower() < best.answer.upper and (profile := best.answer.profile):
+        limits = [*roundings(profile[0])]
+        for limit, payoffs in landmarks(best.stage, profile[0]):
+            limits.append(limit)
+            best.try_commitment(limit)
+            for guess in payoffs:
+                if best.lower() <= guess < best.answer.upper:
+                    _searcher(best, (0, 1))(guess)
+        for limit in dict.fromkeys(limits):
+            if best.lower() < best.answer.upper and _tends_to_upper(best, limit):
+                best.update(lower=best.answer.upper)
+    if best.lower() == best.answer.upper and best.answer.attained is None:
+        _decide_attainment(best)
 
-    with suppress(UndecidedError):
-        if best.is_narrow() and best.lower() < best.answer.upper:
-            _confirm_limit(best)
-        if best.lower() == best.answer.upper and best.answer.attained is None:
-            _decide_attainment(best)
 
-
-def _confirm_limit(best: Incumbent) -> None:
-    """Show that the payoff tends to the upper bound, from the best commitment to a simple one."""
-    from snecheck.verify.followers.nonlinear import Prover, holds
+def _tends_to_upper(best: Incumbent, limit: Mix) -> bool:
+    """Whether the payoff provably rises to the upper bound from the best commitment to `limit`."""
+    from snecheck.verify.followers.nonlinear import Prover, UndecidedError, holds
 
     _, upper, _, profile, earned, *_ = best.answer
-    if profile is None or earned is None:
-        return
+    assert profile and earned is not None
+    # The variable is the weight on `profile`, where the leader is credited its shortfall twice.
+    stage = segment(best.stage, profile[0], limit)
+    stage = stage.with_leader(stage.payoffs[0].plus(Vector.of([2 * (upper - earned), 0])))
     prover = Prover()
-    for limit in {*roundings(profile[0])} - {profile[0]}:
-        # The variable is the weight on `profile`, where the leader is credited its shortfall twice.
-        stage = segment(best.stage, profile[0], limit)
-        credit = Vector.of([2 * (upper - earned), 0])
-        stage = stage.with_leader(stage.payoffs[0].plus(credit))
-        if not any(
+    with suppress(UndecidedError):
+        return not any(
             prover.satisfy(branch, f"(and (> v0 0) {holds(branch, '<', upper)})", attempt=0)
             for branch in by_support(stage, (0, 1))
-        ):
-            best.update(lower=upper)
-            return
+        )
+    return False
 
 
 def _decide_attainment(best: Incumbent) -> None:
