@@ -224,7 +224,7 @@ REFUSED = [
     ("txt", "1 1\n1 2\n3", "line 3: two 1 by 1 matrices need 2 payoffs, but the file has more"),
     ("csv", "a,b\nc,d", "found no payoffs"),
     ("csv", "1,2\n3\n5,6\n7,8", "line 2: the table is ragged"),
-    ("csv", "1,2\n3,4\n5,6", "3 rows of numbers cannot be two matrices"),
+    ("csv", "1,2\n3,4\n5,6", "odd number of rows, 3, cannot be two"),
     ("csv", "1,2\n3,4\n5,6\nFollower\n7,8", "line 4: expected payoffs"),
     ("csv", "1 300,2\n2 500,4", "line 1, column 1"),
     ("csv", "1,x\n3,4", "line 1, column 2"),
@@ -233,7 +233,7 @@ REFUSED = [
     ("csv", "NaN,NaN\n3,4", "line 1, column 1: expected an integer"),
     ("csv", "1,2\n#DIV/0!,4", "line 2, column 1"),
     ("csv", "1,TRUE\n3,4", "line 1, column 2"),
-    ("csv", ",2\n3,4\n5,6\n7,8", "3 rows of numbers"),
+    ("csv", ",2\n3,4\n5,6\n7,8", "odd number of rows"),
     ("csv", "1,2\n,4\n5,6\n7,8", "line 2, column 1"),
     ("csv", "1,2\n3,4\n5,6\n,8", "line 4, column 1"),
     ("csv", '"1,2","3,4"\nx,y\n"1,2","3,4"', "line 2: expected payoffs"),
@@ -264,7 +264,7 @@ PAST_A_LIMIT = [
     ("txt", "1 50000 1/" + "7" * 9999 + " 1" * 99_999, "9,999 digits, among"),
     ("txt", "100000000 100000000\n1 2", "more entries than the limit"),
     ("nfg", NFG + "{ 100000000 100000000 } 1 2", "more entries than the limit"),
-    ("nfg", 'NFG 1 R "" {' + '"" ' * 33 + "}", "more players than the limit"),
+    ("nfg", 'NFG 1 R "" {' + '"" ' * 33 + "}", "the limit for the players' names is 32"),
     ("csv", "1e999999999\n1", "line 1, column 1: the exponent"),
     ("npz", npz_declaring((10**8, 10**8)), "more entries than the limit"),
     ("npz", npz_declaring((10**16, 0)), "the array is empty"),
@@ -406,6 +406,14 @@ def test_writing_keeps_links_and_permissions(tmp_path):
     write_json(tmp_path / "link", [Fraction(1, 2)])
     assert read_json(tmp_path / "real") == ["1/2"]
     assert (tmp_path / "real").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="no /dev/fd")
+def test_a_redirected_descriptor_keeps_what_it_holds(tmp_path):
+    with open(tmp_path / "log", "a") as log:
+        print("before", file=log, flush=True)
+        write_json(f"/dev/fd/{log.fileno()}", [1])
+    assert (tmp_path / "log").read_text() == "before\n[1]\n"
 
 
 def test_convert(cli):

@@ -141,7 +141,7 @@ def _require_two_matrices(layout: Layout) -> int:
     span = f"lines {lines[0].number} to {lines[-1].number}"
     if odd:
         raise InputError(
-            f"{span}: {len(lines)} rows of numbers cannot be two matrices of one size; give the "
+            f"{span}: an odd number of rows, {len(lines)}, cannot be two like matrices; give the "
             "leader's matrix above the follower's, or pairs such as \"3,1\" in quotes"
         )
     upper, lower = lines[:half], lines[half:]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import dropwhile
 from typing import NamedTuple
 
 from snecheck.files.sheets import Row
@@ -70,8 +71,7 @@ def _is_setting(row: Row) -> bool:
 
 def find_layout(rows: list[Row], decimal_commas: bool) -> Layout:
     body = [row for row in rows if _has_value(row.cells)]
-    while body and _is_setting(body[0]) and not _is_setting(body[-1]):
-        del body[0]
+    body = list(dropwhile(_is_setting, body)) or body
     if not body:
         raise InputError('found no payoffs: expected numbers, or pairs such as "3,1"')
     margin = _indent(body[-1])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import prod
 from typing import NoReturn, TypeVar
 
-from snecheck.files.limits import line_at, require_entries
+from snecheck.files.limits import MAX_ENTRIES, line_at, require_entries
 from snecheck.files.numbers import NumberReader, spaced_numbers
 from snecheck.files.text import legible
 from snecheck.verify import rationals
@@ -54,19 +54,23 @@ class _Scanner:
     def string(self, expected: str = "a quoted name or '}'") -> str:
         return re.sub(r'\\(["\\])', r"\1", self.take(_STRING, expected)[1:-1])
 
-    def braced(self, item: Callable[[], Item], expected: str) -> tuple[Item, ...]:
+    def braced(
+        self, item: Callable[[], Item], expected: str, most: int = MAX_DEPTH
+    ) -> tuple[Item, ...]:
         self.take(r"\{", f"'{{' and {expected}")
         if self.token == "}":
             self.fail(expected)
-        items = []
+        items: list[Item] = []
         while self.token != "}":
+            if len(items) == most:
+                self.fail(f"'}}', as the limit for {expected} is {most:,}")
             items.append(item())
         self.move_to(self.start + 1)
         return tuple(items)
 
     def strategies(self) -> int | tuple[str, ...]:
         if self.token == "{":
-            return self.braced(self.string, "at least one strategy's name")
+            return self.braced(self.string, "the strategies' names", MAX_ENTRIES)
         return int(rationals.parse(self.take("0*[1-9][0-9]*", "a number of strategies or '}'")))
 
     def numbers_to_the_end(self, count: int, what: str) -> list[Exact]:
@@ -87,8 +91,6 @@ def read_nfg(text: str) -> Game:
     scanner.string("a quoted title")
     players = scanner.braced(scanner.string, "the players' names")
     header = scanner.line()
-    if len(players) > MAX_DEPTH:
-        raise InputError(f"{header}: there are more players than the limit of {MAX_DEPTH}")
     strategies = scanner.braced(scanner.strategies, "each player's strategies")
     if len(strategies) != len(players):
         raise InputError(f"{header}: {len(players)} players, but strategies for {len(strategies)}")

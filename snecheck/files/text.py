@@ -93,16 +93,22 @@ def json_lines(path: FilePath) -> Iterator[tuple[int, Any]]:
                 yield number, value
 
 
+def _is_stream(path: FilePath) -> bool:
+    """A pipe, a device or an open descriptor is written to, never replaced."""
+    described = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
+    return os.path.exists(path) and (described or not os.path.isfile(path))
+
+
 @contextmanager
 def whole_file(path: FilePath) -> Iterator[TextIO]:
     """A stream whose text replaces the file only if the block ends without an error."""
     require_writable(path)
-    direct = os.path.exists(path) and not os.path.isfile(path)  # a pipe or a device
+    direct = _is_stream(path)
     target = os.path.realpath(path)
     draft = os.path.join(os.path.dirname(target), f".snecheck-{os.urandom(6).hex()}.part")
     try:
         with open(
-            path if direct else draft, "w", encoding="utf-8", errors="backslashreplace", newline=""
+            path if direct else draft, "a", encoding="utf-8", errors="backslashreplace", newline=""
         ) as stream:
             yield stream
         if not direct:
@@ -138,7 +144,7 @@ def require_writable(path: FilePath, *inputs: FilePath) -> None:
                 raise InputError("this command already uses that file; name another to write")
         if exists and not os.access(path, os.W_OK):
             raise InputError("the file is read-only")
-        if os.path.isfile(path) or not exists:
+        if not _is_stream(path):
             if not os.path.isdir(folder):
                 raise InputError(f"the folder {folder} does not exist")
             from tempfile import TemporaryFile
