@@ -1,4 +1,4 @@
-"""The regression's error and size: the ridge term (C.33), the noise (C.9) and the weights (C.10)."""
+"""The regression's ridge term (C.33), its noise (C.9) and its weights (C.10)."""
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -74,7 +74,8 @@ def _ridge_terms(
 @claim(
     "C.33",
     title="The ridge term",
-    statement="For |V| <= H: |<mu_h, V>| <= H sqrt d, so |phi^T Lambda^-1 <mu_h, V>| <= H sqrt(d u).",
+    statement="For |V| <= H: |<mu_h, V>| <= H sqrt d, "
+    "so |phi^T Lambda^-1 <mu_h, V>| <= H sqrt(d u).",
     hypotheses=(*STANDING[1:], f"for the repair, {M}"),
     erratum=Erratum(
         "unstated hypothesis",
@@ -148,8 +149,9 @@ def _weighted_square(regression: Regression, vector: Sequence[Fraction]) -> Frac
 @claim(
     "C.9",
     title="Concentration",
-    statement="With probability at least 1 - p/2, at all k and h, the noise N = sum phi (V(x') - PV) "
-    "has Lambda^-1 norm at most C' d H sqrt(iota). So C >= 7 gives P(E) >= 1 - p/2 under M.",
+    statement="With probability at least 1 - p/2, at all k and h, the noise "
+    "N = sum phi (V(x') - PV) has Lambda^-1 norm at most C' d H sqrt(iota). "
+    "So C >= 7 gives P(E) >= 1 - p/2 under M.",
     hypotheses=(*STANDING, "a net fixed before the data"),
     uses=["H.2", "H.4", "C.10"],
     unverified=["The constant 7 is established only for the parameter net that H.4 counts."],
@@ -180,7 +182,7 @@ def concentration(case: Case, planner: type[Planner] = Planner) -> Statement:
 
 
 @concentration.also(cases=SIZE_GRID, catches=[Fault("C = 2", constant=Fraction(2))])
-def radius(case: Case, constant: Fraction = Fraction(PAPER_C)) -> list[Comparison]:
+def radius(case: Case, constant: Fraction = Fraction(PAPER_C)) -> list[AtMost]:
     """Over a grid of d, H, K and p, online and offline: noise, net and ridge together need less
     than 5.8 d H sqrt(iota), and less than beta with room for 3/2 times log n."""
     found = []

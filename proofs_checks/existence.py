@@ -64,9 +64,11 @@ def probed(over: Games = MATRIX_GAMES) -> st.SearchStrategy[Case]:
 def _probes(case: Case) -> list[PlayerPolicy]:
     """Leader policies to try; in a one-step game each is just a mix."""
     game = case.game
-    wrap = game.horizon == game.states == 1
     probes = case.array("leader")
-    return [read_player_policy([[p]] if wrap else p, game, 0, "parameters.leader") for p in probes]
+    one_step = game.horizon == game.states == 1
+    shape = (len(probes), *[game.horizon, game.states] * (not one_step), game.actions[0])
+    policies = ([[p]] if one_step else p for p in case.array("leader", shape))
+    return [read_player_policy(policy, game, 0, "parameters.leader") for policy in policies]
 
 
 @claim(

@@ -93,7 +93,7 @@ def net_term(case: Case) -> Statement:
         max(map(abs, differences)) <= 1 and 0 <= chance <= 1 and min(arrivals) >= 0,
         "a net within eps",
     )
-    mean, n = chance * differences[0] + (1 - chance) * differences[1], sum(arrivals)
+    mean, n = chance * differences[0] + (1 - chance) * differences[1], F(sum(arrivals))
     square = sum(times * (v - mean) for times, v in zip(arrivals, differences)) ** 2 / (1 + n)
     name = "the squared term"
     return Statement(

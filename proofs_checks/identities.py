@@ -134,7 +134,7 @@ def _identity(
     catches=[NO_ZETA2],
 )
 def one_episode(case: Case, ledger: type[Ledger] = Ledger) -> Statement:
-    """Exact equality for every player, with arbitrary Q and policies, also where b moves the state."""
+    """Exact equality for every player, with arbitrary Q and policies, even if b moves the state."""
     game, players = case.game, range(len(case.game.actions))
     steps = _trajectory(game, case.array("steps", (game.horizon, len(game.actions) + 2)))
     given = _table(case), case.policy("played"), case.policy("rival"), steps, ledger

@@ -72,7 +72,7 @@ _ONE_SIDED = fork((0, -1))
     catches=[faults.FLIPPED_BONUS],
 )
 def suboptimality_bound(case: Case, planner: type[Planner] = Planner) -> Statement:
-    """On E, against the best rival and a drawn one, with the followers' terms; and u >= 1/(d + K)."""
+    """On E, against the best rival and a drawn one, followers included; and u >= 1/(d + K)."""
     game, (plan, allowance) = case.game, _plan_on_event(case, planner)
     earned = true_value(game, plan) - followers_regret(game, policy_of_plan(plan))
     rivals = {
@@ -127,11 +127,11 @@ def net_error_absorbed(sizes: Sizes, few: bool) -> Comparison:
 
 
 @suboptimality_bound.also(
-    cases=[*SIZE_GRID, Case(SIZE_GRID[0].game, {"d": 4000, "H": 2, "K": 1, "p": Fraction(1, 2)})],
+    cases=[*SIZE_GRID, Case(SIZE_GRID[0].game, {"d": 10**6, "H": 2, "K": 1, "p": Fraction(1, 2)})],
     catches=[Fault("absorb the net's error even if d > K", split=False)],
 )
 def net_error_is_absorbed(case: Case, split: bool = True) -> Statement:
-    """Over a grid of d, H, K and p: the third beta sqrt(u) pays for the net, or the bound is trivial."""
+    """Over a grid of d, H, K and p: a third beta sqrt(u) pays for the net, unless d > K."""
     sizes = sizes_of(case, offline=True)
     return Statement(repaired=net_error_absorbed(sizes, split and sizes.d > sizes.episodes))
 
@@ -185,8 +185,8 @@ def _well_covered(over: Games = LEARNABLE) -> st.SearchStrategy[Case]:
 @claim(
     "4.3",
     title="Suboptimality under coverage",
-    statement="If Lambda_h >= I + kappa K Sigma_h for all h, with Sigma_h = E* phi phi^T, then with "
-    "probability at least 1 - p, SubOpt <= 3 beta H sqrt(d / (1 + kappa K)).",
+    statement="If Lambda_h >= I + kappa K Sigma_h for all h, with Sigma_h = E* phi phi^T, then "
+    "with probability at least 1 - p, SubOpt <= 3 beta H sqrt(d / (1 + kappa K)).",
     hypotheses=(*STANDING, COVERAGE, f"for the repair, {M}"),
     uses=["4.2"],
     erratum=signed_measures.signed_erratum("That is, it holds whenever 4.2 does."),

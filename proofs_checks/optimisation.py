@@ -45,7 +45,7 @@ def near_tie(gaps: Sequence[Fraction], shift: Fraction, visits: int) -> Case:
     horizon, episodes = len(gaps) + 1, max(1, 2 * visits)
 
     def game(epsilon: Fraction) -> Game:
-        leader = [[[[gap * epsilon], [0]]] for gap in (*gaps, 0)]
+        leader = [[[[gap * epsilon], [0]]] for gap in (*gaps, Fraction(0))]
         return Game.from_arrays([leader, [[[[0], [0]]]] * horizon], [[[[1], [1]]]] * horizon)
 
     eps = paper_epsilon(game(Fraction(0)), episodes, offline=visits > 0)

@@ -70,7 +70,7 @@ def sizes_of(case: Case, offline: bool) -> Sizes:
 
 
 def squared_norm(vector: Sequence[Exact]) -> Fraction:
-    return sum((entry * entry for entry in vector), Fraction(0))
+    return Fraction(sum(entry * entry for entry in vector))
 
 
 def integral(game: Game, h: int, values: Sequence[Exact]) -> list[Fraction]:

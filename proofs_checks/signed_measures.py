@@ -85,7 +85,7 @@ def paper_sizes(case: Case, offline: bool) -> Sizes:
 
 
 def require_certain_data(case: Case, episodes: int) -> None:
-    """The visits are those of that many trajectories, each transition of which has probability 1."""
+    """The visits form that many trajectories, and each transition in them has probability 1."""
     game, visits = case.game, +case.visits()
     arriving = Counter({game.start: episodes})
     for h in range(game.horizon):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from snecheck.properties.statements import require
 from snecheck.verify.arrays import read_array, shape_of
 from snecheck.verify.errors import InputError
 from snecheck.verify.game import Game
@@ -47,10 +48,16 @@ class Case:
     def array(self, name: str, shape: Sequence[int] | None = None) -> Any:
         """Nested tuples of `Fraction`, of the given shape or of any."""
         data, place = self.get(name), f"parameters.{name}"
-        return read_array(data, shape or shape_of(data, place) or (1,), place)
+        found = shape_of(data, place)
+        require(shape is None or found == tuple(shape), f"{name!r} in the shape of this game")
+        return read_array(data, found or (1,), place)
 
     def policy(self, name: str) -> Policy:
-        return read_policy(self.get(name), self.game, f"parameters.{name}")
+        game, data, place = self.game, self.get(name), f"parameters.{name}"
+        shapes = [shape_of(own, place) for own in data] if shape_of(data, place) else []
+        due = [(game.horizon, game.states, count) for count in game.actions]
+        require(shapes == due, f"{name!r} in the shape of this game")
+        return read_policy(data, game, place)
 
     def with_parameters(self, **changes: Any) -> "Case":
         return Case(self.game, {**self.parameters, **changes})
@@ -59,14 +66,14 @@ class Case:
         """From rows [h, x, a, x', count], in which h counts from 1 and the rest from 0."""
         game, rows = self.game, self.get("visits", [])
         tally: Visits = Counter()
-        for row in read_array(rows, (len(rows), 5), "parameters.visits") if rows else ():
+        for row in (
+            read_array(rows, (*shape_of(rows, "parameters.visits")[:1], 5), "parameters.visits")
+            if rows
+            else ()
+        ):
             h, x, a, following, times = (whole_number(n, "parameters.visits") for n in row)
-            if (
-                not 1 <= h <= game.horizon
-                or a >= game.actions[0]
-                or max(x, following) >= game.states
-            ):
-                raise InputError(f"parameters.visits: {[h, x, a, following]} is not in the game")
+            inside = 1 <= h <= game.horizon and max(x, following) < game.states
+            require(inside and a < game.actions[0], "visits that are in the game")
             tally[h - 1, x, a, following] += times
         return tally
 
@@ -91,7 +98,7 @@ class Case:
         )
 
     def run(self, kind: type[Planner] = Planner) -> list[Episode]:
-        """Algorithm 1 for `episodes` episodes from `seed`, starting with the `visits` as its past."""
+        """Algorithm 1 for that many `episodes`, from `seed`, with the `visits` as its past."""
         episodes = self.whole("episodes", 1, minimum=1, limit=MAX_REPLAYED_EPISODES)
         planner = self.planner(kind)
         past = planner.tallied(self.visits().items())

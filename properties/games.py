@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
+from snecheck.properties.draws import Draws
 from snecheck.properties.features import FEATURE_KINDS, MAX_DIMENSION, distribution, linear_dynamics
 from snecheck.verify.dynamics import Linear, Moves, moves_of_weights
 from snecheck.verify.errors import InputError
@@ -46,11 +47,9 @@ def tape(length: int) -> st.SearchStrategy[bytes]:
     return st.binary(min_size=length, max_size=length)
 
 
-def _windows(low: int, high: int) -> st.SearchStrategy[Window]:
+def _windows(low: int, high: int) -> list[Window]:
     sizes = [size for size in range(low, high + 1) for _ in range(1 + (size > 1))]  # 1 is dull
-    return st.sampled_from(
-        [tuple(sorted((at + i) % high for i in range(n))) for n in sizes for at in range(high)]
-    )
+    return [tuple(sorted((at + i) % high for i in range(n))) for n in sizes for at in range(high)]
 
 
 class _Shape(NamedTuple):
@@ -86,14 +85,14 @@ def games(
     spans = [span(size, name) for name, size in sizes.items()]
     fewest, most = span(followers, "followers", minimum=0)
     layout = _Layout(spans, range(fewest, most + 1), general)
-    shapes = st.tuples(
+    shape = (
         *(_windows(*each) for each in spans),
-        st.sampled_from([n for n in layout.counts for _ in range(1 + (n == 1))]),
-        st.sampled_from(kinds + ["general"] * general),
-        st.integers(0, len(PALETTES) ** 2 - 1),
+        [n for n in layout.counts for _ in range(1 + (n == 1))],
+        kinds + ["general"] * general,
+        range(len(PALETTES) ** 2),
     )
-    blocks = st.tuples(*[tape(layout.block)] * layout.stages, tape(layout.shared))
-    return st.tuples(shapes, blocks).map(lambda drawn: layout.game(_Shape(*drawn[0]), drawn[1]))
+    draws = Draws(*shape, *[layout.block] * layout.stages, layout.shared)
+    return draws.map(lambda drawn: layout.game(_Shape(*drawn[: len(shape)]), drawn[len(shape) :]))
 
 
 def matrix_games(
@@ -116,8 +115,10 @@ class _Layout:
     def __init__(self, spans: Sequence[tuple[int, int]], counts: range, general: bool) -> None:
         (_, horizon), (_, self.states), self.actions, self.replies = spans
         self.counts, self.stages = counts, horizon * self.states
-        self.moves_at = 1 + max((n + 1) * prod(self.extents(n)) for n in counts)
-        rows = max(prod(self.extents(n)) for n in counts) if general else self.actions[1]
+        self.stride = max(prod(self.extents(n)[1:]) for n in counts)  # from one a to the next
+        self.area = self.actions[1] * self.stride
+        self.moves_at = 1 + (counts[-1] + 1) * self.area
+        rows = self.area if general else self.actions[1]
         self.block = self.moves_at + max(rows * self.states, self.actions[1] * MAX_DIMENSION)
         self.shared = 2 + horizon * MAX_DIMENSION * self.states
         if self.block * self.stages + self.shared > MAX_BYTES:
@@ -136,13 +137,13 @@ class _Layout:
             for window, extent in zip(wanted, extents)
         ]
         actions = tuple(map(len, kept))
-        strides = [prod(extents[i + 1 :]) for i in range(len(extents))]
-        replies = [sum(map(prod, zip(b, strides[1:]))) for b in product(*kept[1:])]
-        cells = [[a * strides[0] + b for b in replies] for a in kept[0]]
+        strides = [prod(extents[i + 1 :]) for i in range(1, len(extents))]
+        replies = [sum(map(prod, zip(b, strides))) for b in product(*kept[1:])]
+        cells = [[a * self.stride + b for b in replies] for a in kept[0]]
         used = [[blocks[h * self.states + x] for x in shape.states] for h in shape.steps]
         palettes = divmod(shape.palettes, len(PALETTES))
         stages = tuple(
-            tuple([_stage(block, actions, cells, prod(extents), palettes) for block in step])
+            tuple([_stage(block, actions, cells, self.area, palettes) for block in step])
             for step in used
         )
         if shape.kind in FEATURE_KINDS[1:]:

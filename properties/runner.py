@@ -29,7 +29,7 @@ class FaultResult(NamedTuple):
 def _listed(request: Request, index: int) -> list[Shard]:
     check, template = request.claim.checks[index], request.template
     wanted = template.game is None and (check.cases or (check.pinned and template.pinned))
-    return [template._replace(check=index, index=LISTED, examples=0)] if wanted else []
+    return [template._replace(check=index, number=LISTED, examples=0)] if wanted else []
 
 
 def _drawn(request: Request, index: int) -> Iterator[Shard]:
@@ -37,7 +37,7 @@ def _drawn(request: Request, index: int) -> Iterator[Shard]:
     examples = 0 if check.over is None else ceil(request.template.examples * check.share)
     for number, done in enumerate(range(0, examples, SHARD_EXAMPLES)):
         size = min(SHARD_EXAMPLES, examples - done)
-        yield request.template._replace(check=index, index=number, examples=size)
+        yield request.template._replace(check=index, number=number, examples=size)
 
 
 def check_claims(requests: Sequence[Request], campaign: Campaign) -> list[Result]:
@@ -52,7 +52,7 @@ def check_claims(requests: Sequence[Request], campaign: Campaign) -> list[Result
     refuting: dict[tuple[str, Form], list[Shard]] = defaultdict(list)
     for shard, tallies in zip(shards, campaign.run(shards)):
         for form, tally in tallies.items():
-            place = shard.check, shard.index == LISTED
+            place = shard.check, shard.number == LISTED
             merged[shard.claim, form].setdefault(place, Tally()).add(tally)
             if tally.refuting:
                 refuting[shard.claim, form].append(shard)
@@ -75,14 +75,14 @@ def _smallest_counterexamples(
 ) -> dict[tuple[str, Form], dict[str, Any] | None]:
     """A listed counterexample as it stands, or else the first shard's, shrunk."""
     first = {
-        key: min(shards, key=lambda shard: (shard.index, shard.check))
+        key: min(shards, key=lambda shard: (shard.number, shard.check))
         for key, shards in refuting.items()
     }
     found = {
-        key: merged[key][shard.check, shard.index == LISTED].counterexample
+        key: merged[key][shard.check, shard.number == LISTED].counterexample
         for key, shard in first.items()
     }
-    replays = [s._replace(shrink=form) for (_, form), s in first.items() if s.index != LISTED]
+    replays = [s._replace(shrink=form) for (_, form), s in first.items() if s.number != LISTED]
     for shard, tallies in zip(replays, campaign.run(replays)):
         for form, tally in tallies.items():
             found[shard.claim, form] = tally.counterexample or found[shard.claim, form]

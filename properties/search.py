@@ -20,15 +20,17 @@ from hypothesis.errors import Unsatisfiable
 from hypothesis.internal.conjecture import providers
 from hypothesis.internal.constants_ast import Constants
 
+from snecheck.properties.cases import NO_GAME, Case
 from snecheck.properties.claims import Check, Claim, Fault, Form
 from snecheck.properties.judging import Judgement, Tally, judge
 from snecheck.properties.saved import save_case
 from snecheck.verify.errors import InputError
 from snecheck.verify.game import Game
 
-LISTED = -1  # the index of the shard that holds a check's fixed and pinned cases
+LISTED = -1  # the number of the shard that holds a check's fixed and pinned cases
 MAX_ROUNDS = 12
 MIN_ROUND = 20
+MAX_MISSES = 40  # on a given game, after this many cases and none that meets the hypotheses
 
 Tallies = dict[Form, Tally]
 
@@ -39,7 +41,7 @@ class Shard(NamedTuple):
     claims: Callable[[], Mapping[str, Claim]]
     claim: str
     check: int
-    index: int
+    number: int
     examples: int
     seed: int
     game: Game | None = None
@@ -51,7 +53,7 @@ class Shard(NamedTuple):
     @property
     def key(self) -> str:
         return json.dumps(
-            [self.claim, self.check, self.index, self.examples, self.fault, self.shrink]
+            [self.claim, self.check, self.number, self.examples, self.fault, self.shrink]
         )
 
 
@@ -66,7 +68,7 @@ class _RefutedError(Exception):
 @contextmanager
 def isolated_hypothesis() -> Iterator[None]:
     """Write nothing to the working directory, and draw the same whatever has been imported."""
-    home = configuration.storage_directory(intent_to_write=False)
+    home: Any = configuration.storage_directory(intent_to_write=False)
     with (
         tempfile.TemporaryDirectory() as scratch,
         patch.object(providers, "_get_local_constants", Constants),
@@ -138,7 +140,9 @@ class _Search:
         self.smallest: Tally | None = None
 
     def record(self, case: Any) -> Judgement:
-        key = blake2b(repr(save_case(case)).encode(), digest_size=16).digest()
+        own_game = isinstance(case, Case) and case.game is self.shard.game
+        varying = Case(NO_GAME, case.parameters) if own_game else case
+        key = blake2b(repr(save_case(varying)).encode(), digest_size=16).digest()
         if key not in self.seen:
             self.seen[key] = judge(self.claim, self.check, case, self.fault)
             for form, tally in self.seen[key].forms.items():
@@ -151,6 +155,8 @@ class _Search:
         if self.fault and self.tallies[self.claim.sound_form].refuting:
             return True
         counts = {form: tally.cases for form, tally in self.tallies.items() if tally.cases}
+        if self.shard.game and not counts and len(self.seen) >= MAX_MISSES:
+            return True
         return counts.get("repaired", counts.get("printed", 0)) >= self.shard.examples
 
     def test(self, case: Any) -> None:
@@ -172,7 +178,7 @@ class _Search:
             known = len(self.seen)
             valid = max((tally.cases for tally in self.tallies.values()), default=0)
             size = max(MIN_ROUND, shard.examples - valid)
-            seed = f"{shard.seed} {shard.claim} {shard.check} {shard.index} {turn}"
+            seed = f"{shard.seed} {shard.claim} {shard.check} {shard.number} {turn}"
             explore(strategy, self.test, size, seed, shrink=bool(shard.shrink))
             if len(self.seen) == known or not any(t.cases for t in self.tallies.values()):
                 return  # the domain is used up, or the hypotheses never hold
@@ -186,8 +192,8 @@ def blaming(owner: str | None) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         if owner is None:
             raise
-        ours = (os.path.dirname(os.path.dirname(__file__)), sysconfig.get_path("stdlib"))
-        ours += (os.path.dirname(hypothesis.__file__), "<")
+        packages = (os.path.dirname(os.path.dirname(__file__)), *hypothesis.__path__)
+        ours = (*(package + os.sep for package in packages), sysconfig.get_path("stdlib"), "<")
         frames = [f for f in extract_tb(error.__traceback__) if not f.filename.startswith(ours)]
         place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else owner
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
@@ -201,7 +207,7 @@ def run_shard(shard: Shard) -> Tallies:
 
 def _run(shard: Shard) -> Tallies:
     search = _Search(shard)
-    if shard.index == LISTED:
+    if shard.number == LISTED:
         for case in [*search.check.cases, *(search.check.pinned if shard.pinned else ())]:
             search.record(case)
     elif (strategy := strategy_for(search.check, shard.game)) is not None:

@@ -6,6 +6,7 @@ from typing import Any
 from hypothesis import strategies as st
 
 from snecheck.properties.cases import Case
+from snecheck.properties.draws import Draws
 from snecheck.properties.features import distribution
 from snecheck.properties.games import Size, games, span, tape
 from snecheck.verify.arrays import nest
@@ -52,24 +53,19 @@ def policies(game: Game) -> st.SearchStrategy[Policy]:
 def with_policies(cases: st.SearchStrategy[Game | Case], *names: str) -> st.SearchStrategy[Case]:
     """Add one drawn policy for each name, to be read with `case.policy(name)`."""
 
-    def build(base: Game | Case, *entropies: bytes) -> Case:
+    def build(base: Game | Case, entropies: list[bytes]) -> Case:
         case = Case(base) if isinstance(base, Game) else base
         drawn = {name: decode_policy(case.game, own) for name, own in zip(names, entropies)}
         return case.with_parameters(**drawn)
 
-    return st.builds(build, cases, *[tape(POLICY_BYTES)] * len(names))
+    return st.builds(build, cases, Draws(*[POLICY_BYTES] * len(names)))
 
 
-def _learner(size: tuple[int, int]) -> st.SearchStrategy[dict[str, Any]]:
-    return st.fixed_dictionaries(
-        {
-            "behaviour": tape(POLICY_BYTES),
-            "seed": seeds,
-            "net": st.sampled_from(NETS[::-1]),
-            "size": st.integers(*size),
-            "beta": st.sampled_from(SMALL_BETAS),
-        }
-    )
+def _learner(size: Size, name: str, minimum: int) -> st.SearchStrategy[dict[str, Any]]:
+    low, high = span(size, name, minimum)
+    names = ("behaviour", "seed", "net", "size", "beta")
+    draws = Draws(POLICY_BYTES, range(256), NETS[::-1], range(low, high + 1), SMALL_BETAS)
+    return draws.map(lambda drawn: dict(zip(names, drawn)))
 
 
 def _with_data(game: Game, drawn: dict[str, Any], explore: bool = False) -> Case:
@@ -82,13 +78,13 @@ def _with_data(game: Game, drawn: dict[str, Any], explore: bool = False) -> Case
 def datasets(
     over: Games = LEARNABLE, episodes: Size = (1, 40), explore: bool = False
 ) -> st.SearchStrategy[Case]:
-    """Data for `Case.offline_plan`, from a drawn behaviour policy or, to `explore`, a uniform one."""
+    """Data for `Case.offline_plan`. The behaviour policy is drawn or, to `explore`, uniform."""
 
     def build(game: Game, drawn: dict[str, Any]) -> Case:
         epsilon = paper_epsilon(game, drawn["size"], offline=True)
         return _with_data(game, drawn, explore).with_parameters(episodes=drawn["size"], eps=epsilon)
 
-    return st.builds(build, over, _learner(span(episodes, "episodes")))
+    return st.builds(build, over, _learner(episodes, "episodes", minimum=1))
 
 
 def runs(
@@ -101,4 +97,4 @@ def runs(
         return _with_data(game, drawn).with_parameters(episodes=length, eps=epsilon)
 
     lengths = st.integers(*span(episodes, "episodes"))
-    return st.builds(build, over, _learner(span(past, "past", minimum=0)), lengths)
+    return st.builds(build, over, _learner(past, "past", minimum=0), lengths)

@@ -51,7 +51,9 @@ class Report:
 
     def __getitem__(self, key: str | tuple[str, str]) -> Result:
         """By (id, form), or by id alone for the repaired form if there is one."""
-        keys = {name: r for r in self.claims for name in (r.id, (r.id, r.form))}
+        keys: dict[object, Result] = {
+            name: r for r in self.claims for name in (r.id, (r.id, r.form))
+        }
         return keys[key]
 
     def rests_on(self, claim: Claim) -> dict[str, list[str]]:
@@ -64,7 +66,7 @@ class Report:
         }
 
     def to_dict(self) -> dict[str, Any]:
-        data = {"seed": self.seed, "examples": self.examples, "status": self.status}
+        data: dict[str, Any] = {"seed": self.seed, "examples": self.examples, "status": self.status}
         results = [result.to_dict() | self.rests_on(result.claim) for result in self.claims]
         data["claims"] = [result for result in results if result["id"] not in FALSE_STEPS]
         data["false_steps"] = [result for result in results if result["id"] in FALSE_STEPS]

@@ -82,7 +82,8 @@ def manual_page() -> Iterator[str]:
     )
     for name, known in facts.items():
         if known["counterexample"]:
-            yield f"| {name} | {known['erratum']} | {_escaped(violation(known['counterexample']))} |"
+            broken = _escaped(violation(known["counterexample"]))
+            yield f"| {name} | {known['erratum']} | {broken} |"
     for section, names in SECTIONS.items():
         yield from ("", f"## {section}")
         for name in names:

@@ -17,7 +17,13 @@ from snecheck.verify.learning.bounds import Sizes
 from snecheck.verify.learning.nets import named_net
 from snecheck.verify.learning.offline import behave, count_visits, episodes_in, expected_uncertainty
 from snecheck.verify.learning.online import Episode, run_online
-from snecheck.verify.learning.planner import Planner, policy_of_plan, shortfall, true_value
+from snecheck.verify.learning.planner import (
+    LeanPlanner,
+    Planner,
+    policy_of_plan,
+    shortfall,
+    true_value,
+)
 from snecheck.verify.learning.regret import Curve, ExactSum, Point
 from snecheck.verify.learning.settings import Settings, paper_epsilon
 from snecheck.verify.policies import Policy, policy_of, read_policy, uniform_policy
@@ -105,7 +111,7 @@ def learn(
     *,
     mode: str = "online",
     episodes: int | None = None,
-    beta: Number = 1,
+    beta: Number | None = None,
     seed: int = 0,
     ties: str = "pessimistic",
     net: str = "grid",
@@ -137,6 +143,8 @@ def learn(
         visits = count_visits(_trajectories(game, data, behaviour, count, seed, progress))
         count = episodes_in(visits)
     sizes = Sizes(game.dimension, game.horizon, max(1, count), offline=offline)
+    if beta is None:
+        beta = game.horizon  # with less, an untried action can look worse than it is for ever
     settings = Settings(
         beta=sizes.whole_beta if beta == "paper" else exact(beta, "beta"),
         epsilon=paper_epsilon(game, count, offline)
@@ -150,7 +158,8 @@ def learn(
     )
     if not settings.eta:
         raise InputError("within: must be positive, as a stage game may have no best policy")
-    planner = Planner(game, settings, named_net(net, game, settings, count, seed))
+    kind = Planner if history or offline else LeanPlanner
+    planner = kind(game, settings, named_net(net, game, settings, count, seed))
     optimum = solve_game(game, rule, settings.eta)
     common = optimum, settings, net, count, seed
     if not offline:

@@ -6,7 +6,7 @@ from itertools import chain
 from math import prod
 from typing import Any, NamedTuple
 
-from snecheck.verify.arrays import flatten, index_text, nest, read_array, shape_of
+from snecheck.verify.arrays import index_text, nest, read_array, read_vectors, shape_of
 from snecheck.verify.errors import InputError
 from snecheck.verify.rationals import Exact, brief, decimal
 from snecheck.verify.tables import Table, Vector
@@ -30,13 +30,13 @@ def read_distributions(
 ) -> list[tuple[int, ...]]:
     """Each row along the last axis, as weights: a probability is its weight over the row's sum."""
     rows, rescaled = [], []
-    for position, row in enumerate(nest(flatten(data, shape, place), (-1, shape[-1]))):
-        weights, scale = Vector.of(row)
+    for position, (weights, scale) in enumerate(read_vectors(data, shape, place)):
         total = sum(weights)
         if total != scale or min(weights) < 0:
             where = place + index_text(position, shape[:-1])
             if min(weights) < 0:
-                raise InputError(f"{where}: the probability {brief(min(row))} is negative")
+                least = brief(Fraction(min(weights), scale))
+                raise InputError(f"{where}: the probability {least} is negative")
             if abs(total - scale) > ROUNDING * scale:
                 raise InputError(f"{where}: the row sums to {brief(Fraction(total, scale))}, not 1")
             rescaled.append(where)

@@ -11,5 +11,8 @@ class OutOfTimeError(Exception):
 
 def quoted(value: object, width: int = 40) -> str:
     """A user's value, short enough for a one-line message."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except ValueError:  # Python refuses to print an int of many thousand digits
+        return "a very long number"
     return text if len(text) <= width else text[: width - 3] + "..."

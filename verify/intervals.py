@@ -1,12 +1,10 @@
 """Logarithms and roots, enclosed in intervals whose precision rises until a comparison is decided."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
 from math import isqrt
 from typing import Any
-
-from snecheck.verify.rationals import Exact
 
 PRECISIONS = (64, 256, 1024, 4096)
 
@@ -68,7 +66,8 @@ class Real:
         return _apply(lambda context, a, n: a**n, self, exponent)
 
 
-Value = Exact | Real
+Enclosable = Fraction | Real  # never an int, whose `/` would give a float
+Value = int | Enclosable
 
 
 def _apply(operation: Callable[..., Any], *arguments: Value) -> Real:
@@ -94,12 +93,12 @@ def require_value(value: object) -> None:
         raise TypeError(f"expected an int, a Fraction, or a log or sqrt of them, found {value!r}")
 
 
-def log(value: Value) -> Value:
+def log(value: Value) -> Enclosable:
     """The natural logarithm."""
     return Fraction(0) if value == 1 else _apply(lambda context, a: context.log(a), value)
 
 
-def sqrt(value: Value) -> Value:
+def sqrt(value: Value) -> Enclosable:
     """Exact if the root is rational."""
     if isinstance(value, int | Fraction):
         root = Fraction(isqrt(value.numerator), isqrt(value.denominator))
@@ -108,11 +107,11 @@ def sqrt(value: Value) -> Value:
     return _apply(lambda context, a: context.sqrt(a), value)
 
 
-def exp(value: Value) -> Value:
+def exp(value: Value) -> Enclosable:
     return Fraction(1) if value == 0 else _apply(lambda context, a: context.exp(a), value)
 
 
-def total(values: list[Value]) -> Value:
+def total(values: Sequence[Value]) -> Enclosable:
     """A sum of any length, which `+` would nest too deeply."""
     exact = sum((value for value in values if not isinstance(value, Real)), Fraction(0))
     reals = [value for value in values if isinstance(value, Real)]

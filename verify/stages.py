@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args
 
 from snecheck.verify.errors import InputError, quoted
+from snecheck.verify.rationals import quotient
 from snecheck.verify.tables import Table, Vector, dot
 
 Ties = Literal["pessimistic", "optimistic"]
@@ -69,4 +70,4 @@ def joint(mixes: Sequence[Mix]) -> Vector:
 def payoff(table: Table, profile: Profile) -> Fraction:
     """The mean of a table under a profile."""
     leader, by_action = Vector.of(profile[0]), table.times(joint(profile[1:]))
-    return Fraction(dot(leader.numerators, by_action.numerators), leader.scale * by_action.scale)
+    return quotient(dot(leader.numerators, by_action.numerators), leader.scale * by_action.scale)

@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `configure(parser)` and `run(options)`."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -57,6 +58,8 @@ def _run(arguments: Sequence[str]) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names may not fit the locale
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
     except InputError as error:

@@ -15,7 +15,7 @@ from snecheck.verify.stages import TIE_RULES
 
 _PASSED_ON = {
     "episodes": ("K", "episodes to play, or to draw as offline data (default 1000)"),
-    "beta": ("B", "the bonus's size, or 'paper' for 7 d H sqrt(iota) (default 1)"),
+    "beta": ("B", "the bonus's size, or 'paper' for 7 d H sqrt(iota) (default H)"),
     "seed": ("N", "the seed of every draw (default 0)"),
     "epsilon": ("EPS", "the net's radius (default 1/(KH) online, d/(KH) offline)"),
     "within": ("ETA", "how near each stage game's supremum to come (default 1e-9)"),

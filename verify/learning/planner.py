@@ -77,7 +77,7 @@ class Planner:
         weights = self.weights(regression, self.targets(h, regression, later))
         fit, bonus = regression.predict(weights), self.bonus(regression)
         g = net_g = self.clip(h, self.estimate(fit, bonus))
-        if self.net:
+        if self.net and h < self.horizon - 1:
             net_g = self.clip(h, self.net(h, regression, weights, g))
         choices = self.choose(h, net_g)
         values = self.values(choices, g)
@@ -131,6 +131,21 @@ class Planner:
             for c in choices
         ]
         return Vector(means, common * g.scale)
+
+
+class LeanPlanner(Planner):
+    """The same Q and policies, sooner: the last step has g = 0, so its data are not kept."""
+
+    _last: StepPlan | None = None
+
+    def observe(self, data: Data, steps: Sequence[Step]) -> Data:
+        return (*super().observe(data[:-1], steps), data[-1])
+
+    def plan_step(self, h: int, regression: Regression, later: Vector) -> StepPlan:
+        if h < self.horizon - 1:
+            return super().plan_step(h, regression, later)
+        self._last = self._last or super().plan_step(h, regression, later)
+        return self._last
 
 
 def policy_of_plan(plan: Plan) -> Policy:

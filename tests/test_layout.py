@@ -1,0 +1,59 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+LAYERS = ["verify", "properties", "proofs_checks"]  # each may import only itself and earlier ones
+
+
+def forbidden_imports(code, layer):
+    allowed = tuple(f"snecheck.{name}." for name in LAYERS[: LAYERS.index(layer) + 1])
+    names = []
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            names += [f"{prefix}{alias.name}." for alias in node.names]
+    return [name for name in names if name.startswith("snecheck.") and not name.startswith(allowed)]
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_go_one_way(layer):
+    found = {
+        path: forbidden_imports(path.read_text(), layer) for path in (ROOT / layer).rglob("*.py")
+    }
+    assert found and not {path: names for path, names in found.items() if names}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import snecheck",
+        "from snecheck import solve",
+        "def f():\n from snecheck.properties import games",
+    ],
+)
+def test_an_import_the_wrong_way_is_seen(code):
+    assert forbidden_imports(code, "verify")
+
+
+def test_every_module_and_public_name_is_installed():
+    import snecheck
+
+    installed = Path(snecheck.__file__).parent
+    for folder in ("snecheck", *LAYERS):
+        for path in (ROOT / folder).rglob("*"):
+            if path.is_file() and "__pycache__" not in path.parts:
+                assert (installed / str(path.relative_to(ROOT)).removeprefix("snecheck/")).exists()
+    assert all(getattr(snecheck, name) for name in snecheck.__all__)
+
+
+def test_a_users_own_verify_and_properties_do_not_get_in_the_way(tmp_path):
+    for name in LAYERS:
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('the wrong module')")
+    command = [sys.executable, "-m", "snecheck", "check", "C.8", "--examples", "20"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "holds" in done.stdout and not done.stderr
+    assert len(list(tmp_path.iterdir())) == len(LAYERS)
