@@ -111,6 +111,8 @@ def _unchecked(header: Header, theory: Theory, absent: set[str], read: int | Non
     """`read` is the number of episodes in the file, if the audit got to its end."""
     if read is None:
         yield "the episodes after the first wrong one"
+        if theory.papers and not header.epsilon and (header.eta, header.precision) == (None, None):
+            yield "any net, stage accuracy or rounding: declare 'epsilon', 'eta' or 'precision'"
     elif read < (header.episodes or 1):
         yield f"episodes from {read + 1} on: the file ends before them"
     if not theory.papers:

@@ -227,7 +227,7 @@ def test_memory_is_flat(own_run, path, monkeypatch):
         return size
 
     monkeypatch.setattr(records, "_parsed", records._parsed.__wrapped__)  # a cache of fixed size
-    assert peak(250) < 1.2 * peak(25) + 20_000
+    assert peak(225) - peak(25) < 200 * 400  # keeping an episode takes several thousand bytes
 
 
 def test_the_command(cli, path):

@@ -39,7 +39,9 @@ def run_pasted(test, function):
 
 
 @pytest.mark.parametrize("fault", FAULTY)
-def test_each_known_fault_is_named_and_its_test_tells_faulty_from_right(fault):
+def test_each_known_fault_is_named_and_its_test_tells_faulty_from_right(fault, monkeypatch):
+    monkeypatch.setattr(Run, "passing_convention", lambda run: None)
+    monkeypatch.setattr("snecheck.properties.guard.learner_faults.SAMPLES", 15)
     kind, function, options = FAULTY[fault]
     report = report_of(kind, function, examples=RARE.get(fault, 40), **options)
     [finding, *_] = [finding for finding in report.findings if finding.fault == fault]

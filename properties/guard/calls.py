@@ -23,7 +23,7 @@ GRACE_SECONDS = 0.25  # for the worker to interrupt a call itself, which saves a
 class Call(NamedTuple):
     status: str  # returned, raised, hung or exited
     answer: Any  # nested lists of floats if it returned, else what happened
-    seconds: float = 0.0  # of CPU time
+    seconds: float = 0.0
     single_precision: bool = False
 
 

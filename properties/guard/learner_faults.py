@@ -136,9 +136,10 @@ class Profiler:
         return bool(np.abs(_q(self.attempt(case)) - _q(trial)).max() > trial.tolerance)
 
     def step_ignored(self, trial: Trial) -> bool:
-        same = (_q(trial), _q(trial) - trial.case.rewards[0])
+        q, rewards = _q(trial), trial.case.rewards[0]
+        same = [q] if np.array_equal(q, rewards) else [q, q - rewards]
         return trial.case.horizon > 1 and any(
-            np.ptp(q, axis=0).max() < trial.tolerance for q in same
+            np.ptp(table, axis=0).max() < trial.tolerance for table in same
         )
 
     def stale(self, trial: Trial) -> bool:

@@ -29,6 +29,7 @@ QUICK_SECONDS = 0.05  # games stop growing once a call takes longer
 STALL_SECONDS = 3.0  # spent on further hangs and crashes after the first
 SHRINK_SECONDS = 3.0
 KEPT = 40  # failures of each symptom, and right answers, that a diagnosis looks at
+PATTERN_SHARE = 0.4  # of the unexplained failures; fewer may fit a fault by chance
 MAX_FINDINGS = 12
 
 
@@ -71,8 +72,8 @@ class Run:
         self.counts: Counter[str] = Counter()  # passed, failed, undecided, replayed
         self.passes: list[Trial] = []
         self.failures: dict[str | None, list[Trial]] = defaultdict(list)  # by symptom
-        self.stalled = 0.0
-        self.slow = False
+        self.stalled = 0.0  # seconds
+        self.slow = False  # whether the latest call was
 
     def admits(self, case: Case) -> bool:
         largest = self.budget.max_size
@@ -154,7 +155,7 @@ class Run:
 
     def diagnose(self) -> list[Failure]:
         """Explain as many failures as possible with as few known faults as possible."""
-        suspects = self._suspects()
+        suspects = self._suspects() if self.failures else []
         by_kind = defaultdict(list)
         for trials in self.failures.values():
             for trial in trials:
@@ -168,21 +169,14 @@ class Run:
         if isinstance(self.guard, SolverGuard):
             suspects = solver_faults.Profiler(self.guard, self.attempt).suspects()
         elif isinstance(self.guard, LearnerGuard):
-            suspects = self._learner(self.guard).suspects()
+            suspects = learner_faults.Profiler(self.guard, self.attempt).suspects()
         else:
             suspects = nash_suspects(self.attempt)
         return [
             suspect
             for suspect in suspects
-            if self.failures
-            and (
-                suspect.evidence != "habit"
-                or sum(map(suspect.fits, self.passes)) >= 0.9 * len(self.passes)
-            )
+            if suspect.evidence != "habit" or all(map(suspect.fits, self.passes))
         ]
-
-    def _learner(self, guard: LearnerGuard) -> learner_faults.Profiler:
-        return learner_faults.Profiler(guard, self.attempt)
 
     def _grouped(
         self, trials: list[Trial], suspects: list[Suspect]
@@ -194,7 +188,8 @@ class Run:
             credible = [
                 s
                 for s, own in fitting.items()
-                if own & left and (s.evidence == "cause" or len(own & left) >= 0.4 * len(left))
+                if own & left
+                and (s.evidence == "cause" or len(own & left) >= PATTERN_SHARE * len(left))
             ]
             if not credible:
                 break
@@ -235,7 +230,7 @@ class Run:
             return None
         if any(symptom in self.failures for symptom in ("hung", "exited")):
             return None
-        for convention in self._learner(self.guard).other_conventions():
+        for convention in learner_faults.Profiler(self.guard, self.attempt).other_conventions():
             budget = replace(self.budget, examples=max(self.budget.examples, Budget.examples))
             other = Run(replace(self.guard, convention=convention), self.caller, budget)
             if all(other.attempt(case).passed for case in other._cases()):

@@ -176,6 +176,7 @@ class SolverGuard(Guard):
 
 
 _ASSERTIONS = """\
+assert len(answer) in (2, 3)
 p, response = (np.array(part, dtype=float) for part in answer[:2])
 if response.shape == {grid}:
     response = 1.0 * (response[..., None] == np.arange({columns}))

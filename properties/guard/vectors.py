@@ -54,8 +54,9 @@ def _solver_cases() -> Iterator[Exposure]:
 def _nash_cases() -> Iterator[Exposure]:
     every = NashGuard(complete=True)
     yield "extreme-missing", every, _game([[1, -1], [0, 0]], [[0, 0], [0, 0]])
-    for column in ([[0, -1], [0, 12], [2, 0]], [[0, 3], [0, -103], [0, 1]]):
+    for column in ([[0, -1], [0, 12], [2, 0]], [[0, 4], [1, 8], [4, 0]]):
         yield "rounding-drops-support", every, _game([[0, 0], [1, 0], [0, 1]], column)
+    yield "rounding-drops-support", every, _game([[3, -4, 0], [0, 0, -1]], [[0, 1, 0], [0, 0, 1]])
     yield "vertex-none", every, _game([[0, 0], [0, 1]], [[0, 1], [0, 0]])
     yield (
         "bad-vector",

@@ -73,7 +73,7 @@ def _described(error: BaseException) -> str:
 def timed_call(
     function: Callable[..., Any], arguments: Sequence[Any], timeout: float
 ) -> tuple[str, Any, float, bool]:
-    """How the call ended, its answer or what happened, its CPU time, and if it was in float32."""
+    """How the call ended, its answer or what happened, its seconds, and if it was in float32."""
     dtypes: set[str] = set()
     start, cpu = time.monotonic(), time.process_time()
     try:
@@ -85,9 +85,12 @@ def timed_call(
         if isinstance(error, KeyboardInterrupt) and __name__ != "__main__":
             raise
         status, answer = "raised", _described(error)
-    if time.monotonic() - start >= timeout:
+    wall = time.monotonic() - start
+    if wall >= timeout:
         status, answer = "hung", None
-    return status, answer, time.process_time() - cpu, any("float32" in name for name in dtypes)
+    # CPU time ignores a busy machine, but also any program that the function runs.
+    cost = max(time.process_time() - cpu, wall / 10)
+    return status, answer, cost, any("float32" in name for name in dtypes)
 
 
 def _load(folders: list[str], module: str, file: str | None, name: str, count: int) -> Any:

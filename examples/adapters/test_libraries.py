@@ -1,0 +1,45 @@
+"""What the guard finds in the real libraries. Run it with `tox -e adapters`."""
+
+import nashpy_adapter
+import openspiel_adapter
+import pytest
+import rlberry_adapter
+
+from snecheck.testing import GuardError, assert_learner, assert_nash, assert_solver
+
+RLBERRY = {"gram": "pooled", "rewards": "regressed", "cap": 2, "floor": "none", "linear_bonus": 2}
+
+
+def faults(assertion, function, **options):
+    with pytest.raises(GuardError) as failure:
+        assertion(function, **options)
+    return {finding.fault for finding in failure.value.report.findings}
+
+
+def test_openspiel_depends_on_the_units_of_the_payoffs():
+    assert faults(assert_solver, openspiel_adapter.solve) >= {"follower-scale", "leader-scale"}
+
+
+def test_openspiel_is_right_without_scaling():
+    assert_solver(openspiel_adapter.solve, scaling=False)
+
+
+def test_nashpy_support_enumeration_misses_equilibria():
+    found = faults(assert_nash, nashpy_adapter.support_enumeration, complete=True)
+    assert found >= {"extreme-missing", "rounding-drops-support"}
+
+
+def test_nashpy_vertex_enumeration_finds_nothing_or_raises():
+    found = faults(assert_nash, nashpy_adapter.vertex_enumeration, complete=True)
+    assert found >= {"extreme-missing", "vertex-none", "trivial-game-raises"}
+
+
+def test_nashpy_lemke_howson_hangs_and_returns_nan():
+    assert faults(assert_nash, nashpy_adapter.lemke_howson, timeout=2) >= {
+        "pivot-hang",
+        "bad-vector",
+    }
+
+
+def test_rlberry_adds_a_bonus_past_the_horizon():
+    assert faults(assert_learner, rlberry_adapter.plan, **RLBERRY) == {"bonus-past-horizon"}
