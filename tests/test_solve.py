@@ -144,6 +144,24 @@ def test_a_good_guess_leaves_few_exact_steps(monkeypatch):
     assert len(steps) < 150
 
 
+@pytest.mark.parametrize("twist", ["offset", "forbidden", "repeated rows", "twins", "floats"])
+def test_awkward_large_games_are_certified(twist):
+    numbers = np.random.default_rng(10)
+    leader, follower = map(np.array, opposed(Random(10), 30))
+    picks = numbers.integers(0, 15, 30)
+    game = {
+        "offset": (leader + 10**15, follower + picks[:, None] * 10**14),
+        "forbidden": (leader - (leader > 98) * 10**12, follower - (follower % 50 == 0) * 10**12),
+        "repeated rows": (leader[picks], follower[picks]),
+        "twins": (leader[:, picks] + picks[::-1] % 3, follower[:, picks]),
+        "floats": (leader / np.pi, 1 - leader / np.pi),
+    }[twist]
+    solution = solve(*game)
+    proof = solution.certificate()
+    assert check_certificate(proof) == []
+    assert (Fraction(proof["value"]), proof["attained"]) == (solution.value, solution.attained)
+
+
 def test_maximin_is_met_by_the_minimax():
     random = Random(8)
     for size in [*range(1, 7)] * 20 + [30]:

@@ -120,15 +120,21 @@ def read_tables(data: Any, shape: Sequence[int], players: int, place: str) -> li
 
 def integer_matrix(data: Any) -> IntegerRows | None:
     """The rows, if this is plainly a matrix of whole numbers: the usual case, kept short."""
-    if type(data) is list:
-        if countOf(map(type, data), list) != len(data) or len(set(map(len, data))) != 1:
+    if type(data) is not list:
+        if not (_is_plain_array(data) and data.ndim == 2 and data.dtype.kind in "iuf"):
             return None
-        if not 0 < countOf(map(type, chain(*data)), int) == len(data) * len(data[0]):
-            return None
-    elif _is_plain_array(data) and data.ndim == 2 and data.size:
-        from snecheck.verify.numpy_numbers import whole_numbers
+        if data.size > 64:
+            from snecheck.verify.numpy_numbers import whole_numbers
 
-        data = whole_numbers(data)
-    else:
+            rows = whole_numbers(data)
+            return tuple(map(tuple, rows)) if rows else None
+        data = data.tolist()
+    if countOf(map(type, data), list) != len(data) or len(set(map(len, data))) != 1 or not data[0]:
         return None
-    return tuple(map(tuple, data)) if data else None
+    size, kind = len(data) * len(data[0]), type(data[0][0])
+    if kind is int and countOf(map(type, chain(*data)), int) == size:
+        return tuple(map(tuple, data))
+    floats = kind is float and countOf(map(type, chain(*data)), float) == size
+    if floats and all(map(float.is_integer, chain(*data))):
+        return tuple([tuple(map(int, row)) for row in data])
+    return None

@@ -16,6 +16,7 @@ from snecheck.verify.tables import Vector
 
 FINISHED_WIDTH = Fraction(1, 10**6)
 LONG_BITS = 20_000
+USEFUL_SECONDS = 3  # most stages end early, and a hard one gains nothing from a sliver of time
 
 
 class Solution(NamedTuple):
@@ -53,7 +54,7 @@ class Solution(NamedTuple):
 
     @property
     def policy(self) -> Policy | None:
-        """[player][h][x][action]. None if only an irrational policy comes near the value."""
+        """[player][h][x][action]. None if none in fractions was found near the value."""
         profiles = [
             [
                 a.profile
@@ -71,7 +72,7 @@ class Solution(NamedTuple):
 
     @property
     def algebraic_policy(self) -> dict[str, Any] | None:
-        """The irrational commitment; for a Markov game, each stage's policy under `stages`."""
+        """What stands in for `policy`; for a Markov game, each stage's policy under `stages`."""
         if not any(answer.algebraic_policy for answer in chain(*self.answers)):
             return None
         stages = [[a.algebraic_policy or a.profile for a in step] for step in self.answers]
@@ -160,7 +161,8 @@ def _share(deadline: float | None, stages: int, followers: int) -> float | None:
     if deadline is None or followers < 2:
         return deadline
     now = monotonic()
-    return now + (deadline - now) / stages
+    left = deadline - now
+    return now + max(left / stages, min(left / 2, USEFUL_SECONDS))
 
 
 def _shortened(answer: StageAnswer) -> StageAnswer:

@@ -119,11 +119,8 @@ def _describe(path: str, solution: Solution) -> Iterator[str]:
         yield f"slack: the follower may give up {brief(solution.slack)}"
     yield from _describe_value(solution, markov)
     if solution.policy is None:
-        yield (
-            "policy: only an irrational one comes near the value; --json describes it"
-            if solution.algebraic_policy
-            else "policy: none in fractions was found"
-        )
+        described = "; --json describes the commitment" if solution.algebraic_policy else ""
+        yield f"policy: none in fractions was found near the value{described}"
         return
     assert solution.policy_value is not None
     yield f"policy, which earns {brief(solution.policy_value)}:"

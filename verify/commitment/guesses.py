@@ -10,6 +10,7 @@ from snecheck.verify.commitment.floats import Array, Batch
 from snecheck.verify.commitment.simplex import Multipliers, Row
 
 BATCH_ENTRIES = 400_000  # tableaux that are pivoted together should fit in the cache
+ROUGH_ENTRIES = 20_000  # from here single precision is worth a first try, on payoffs of one size
 CLIP = 1e7  # beside typical entries, a larger one only stands for 'never' or 'always'
 
 
@@ -24,11 +25,9 @@ class Guesser:
         shift = _middle(self.exact_scores) if self.exact_scores[0].any() else 0  # else: `maximise`
         near_one, exponents = _scaled(self.exact_gains - self.offset, masses)
         self.exponent = int(_middle(exponents))
-        self.gains = np.ldexp(near_one, (exponents[:, None] - self.exponent).clip(max=99)).clip(
-            -CLIP, CLIP
-        )
+        raised = np.ldexp(near_one, np.minimum(exponents[:, None] - self.exponent, 99))
+        self.gains = raised.clip(-CLIP, CLIP)
         self.scores, self.exponents = _scaled(self.exact_scores - shift, masses)
-        self.tame = max(np.abs(self.gains).max(), np.abs(self.scores).max()) < 10
         self.cutoff = float(self.gains.min()) - 1  # the best value seen, in the floats' units
 
     def approximate(self, value: Fraction) -> float:
@@ -45,9 +44,11 @@ class Guesser:
         larger = np.maximum(exponents, self.exponents)
         margins = np.ldexp(1.0, exponents - larger)[..., None] * self.scores[actions, None]
         margins -= np.ldexp(1.0, self.exponents - larger)[..., None] * self.scores
-        rough = first and len(actions) > 1 and margins.size > 30_000 and self.tame
+        gains = self.gains[chosen]
+        rough = first and len(actions) > 1 and margins.size > ROUGH_ENTRIES
+        rough = rough and bool(max(np.abs(gains).max(), np.abs(margins).max()) < 20)
         with np.errstate(all="ignore"):
-            batch = Batch(self.gains[chosen], margins, rough)
+            batch = Batch(gains, margins, rough)
             self.cutoff = batch.run(self.cutoff, deadline)
         return Guess(self, actions, chosen, batch, self.exponent - larger)
 
@@ -64,16 +65,15 @@ class Guess:
         up = max(0, -int(shifts.min()))
         tables = game.exact_gains, game.exact_scores
         largest = max(max(int(table.max()), -int(table.min()), 1) for table in tables)
-        reach = 2 * largest * (int(duals.sum(axis=1).max()) + 2) << up + max(0, int(shifts.max()))
+        largest <<= up + max(0, int(shifts.max()))
+        reach = 2 * largest * (int(duals.sum(axis=1).max()) + 2)
         if reach < 2**33:  # no sum in `bounds` can overflow
             weights = np.ldexp(duals, 30).astype(np.int64)
         else:
             weights, shifts = np.frompyfunc(int, 1, 1)(np.ldexp(duals, 52)), shifts.astype(object)
         weights[:, width] += 1  # so that some objective always has weight
-        self.on_rivals, self.on_objectives = (
-            weights[:, :width] << shifts + up,
-            weights[:, width:] << up,
-        )
+        self.on_rivals = weights[:, :width] << (shifts + up)
+        self.on_objectives = weights[:, width:] << up
 
     def bounds(self) -> Iterator[tuple[int, list[int], int]]:
         """Each action, a column and a divisor: its program is worth at most their ratio."""

@@ -40,7 +40,7 @@ class Commitment:
     """One stage being solved. What the search learns stays here, for a certificate to use."""
 
     limit: tuple[Program, Weights] | None = None  # the optimal program, and a way into its region
-    unsettled: Program | None = None
+    unsettled: Program | None = None  # out of the queue, and still the best bound
 
     def __init__(self, stage: Stage, ties: Ties, deadline: float | None = None) -> None:
         tables, masses = stage.payoffs, None
@@ -62,14 +62,14 @@ class Commitment:
             return self._best_pure()
         if best is None:
             return self._approached(within)
-        scores = best.scores
-        if best.follower is self.search.follower and scores.count(scores[best.action]) == 1:
-            response, earned = best.action, best.cost[-1]
+        point, scores = best.point(), best.scores
+        if best.follower is not self.search.follower:  # found by `attain`, in a game of its own
+            response, pay = self._reply(point)
+        elif scores.count(scores[best.action]) == 1:
+            response, pay = best.action, best.cost[-1]
         else:
-            response, earned = self._reply(
-                best.point(), scores if best.follower is self.search.follower else ()
-            )
-        return self._answer(best.point(), best.determinant, response, earned)
+            response, pay = self._reply(point, scores)
+        return self._answer(point, best.determinant, response, pay)
 
     def _attaining(self) -> Program | None:
         """A program whose optimum earns the pessimistic value; failing that, `limit` is set."""
