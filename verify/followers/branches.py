@@ -98,6 +98,28 @@ def by_support(stage: Stage, face: Face) -> Iterator[Branch]:
                 yield branch(stage, _free_mixes((face, *supports)))
 
 
+def solved(stage: Stage, whole: Branch) -> Iterator[Branch]:
+    """A branch of `by_support`, in pieces that are easier to search.
+
+    If two followers mix two actions each, either one's indifference gives the other's mix, except
+    where it holds whatever that mix is.
+    """
+    weights = dict(enumerate(whole.weights))
+    pair = [i for i, own in weights.items() if i and len(own) == 2][-2:]
+    if len(pair) < 2:
+        yield whole
+        return
+    choices = []
+    for mixer, opponent in (pair, pair[::-1]):
+        (first, second), (one, other) = weights[mixer], weights[opponent]
+        payoffs = _against(stage, weights, mixer, opponent)
+        gains = [payoffs[one][own] - payoffs[other][own] for own in (first, second)]
+        yield whole._replace(zero=[*((gain, 1) for gain in gains), *whole.zero])
+        choices.append([{mixer: {first: s * gains[1], second: -s * gains[0]}} for s in (1, -1)])
+    for y, z in product(*choices):
+        yield branch(stage, _in_order(weights | y | z))
+
+
 def _dominated(stage: Stage, supports: Sequence[Sequence[int]]) -> bool:
     """Whether some follower plays an action that another beats, whatever the rest play."""
     for player in range(1, len(supports)):
@@ -162,16 +184,22 @@ def _vertices(
     stage: Stage, fixed: dict[int, Weights], mixer: int, opponent: int
 ) -> Iterator[Basis]:
     """Each basis with both signs, so that one of the two has positive weights."""
-    payoffs = [
+    for basis in bases(_against(stage, fixed, mixer, opponent)):
+        yield basis
+        yield Basis(*({action: -p for action, p in part.items()} for part in basis))
+
+
+def _against(
+    stage: Stage, weights: dict[int, Weights], mixer: int, opponent: int
+) -> list[list[Polynomial]]:
+    """The opponent's payoffs [its action][the mixer's], while the rest keep to their weights."""
+    return [
         [
-            _mean(stage, opponent, _in_order(fixed | {mixer: {own: 1}, opponent: {theirs: 1}}))
+            _mean(stage, opponent, _in_order(weights | {mixer: {own: 1}, opponent: {theirs: 1}}))
             for own in range(stage.actions[mixer])
         ]
         for theirs in range(stage.actions[opponent])
     ]
-    for basis in bases(payoffs):
-        yield basis
-        yield Basis(*({action: -p for action, p in part.items()} for part in basis))
 
 
 def _in_order(weights: dict[int, Weights]) -> list[Weights]:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from snecheck.verify.algebraic import Real
-from snecheck.verify.followers.bisection import simple_between
+from snecheck.verify.followers.bisection import Exceeds, simple_between, tighten
 from snecheck.verify.followers.sweep import NO_TILT, Sweep
 from snecheck.verify.rationals import texts
 from snecheck.verify.replies import induced, reply
@@ -34,10 +34,13 @@ class Incumbent:
     ) -> None:
         self.stage, self.ties, self.within, self.answer = stage, ties, within, answer
         self.width = target_width(within)
+        rows, scale = stage.payoffs[0].integers
+        self.spread = Fraction(max(chain(*rows)) - min(chain(*rows)), scale)
         self.two_followers = len(stage.actions) == 3
         self._report = report
         self._described = answer.algebraic_policy  # a commitment that earns about `lower`
         self._tried: set[Mix] = set()
+        self._suggested: list[Mix] = []
 
     def lower(self) -> Fraction:
         return self.answer.lower
@@ -119,15 +122,52 @@ class Incumbent:
             self.update(lower=max(found.lower, self.answer.lower))
         return found
 
+    def tighten(self, exceeds: Exceeds, upper: Fraction) -> Fraction:
+        """Bisect below `upper`. Each time `exceeds` says yes, it should `suggest` a commitment."""
+        upper = tighten(exceeds, self.lower, upper, self.width)
+        self._take_suggestion()
+        return upper
+
+    def suggest(self, commitment: Mix) -> None:
+        """Explore a commitment; but where replies need z3, only the last of every few."""
+        self._suggested.append(commitment)
+        if self.two_followers or len(self._suggested) == 6:
+            self._take_suggestion()
+
+    def _take_suggestion(self) -> None:
+        if self._suggested:
+            self.explore(self._suggested[-1])
+            self._suggested.clear()
+
     def explore(self, commitment: Mix) -> None:
         """Try a promising commitment, and the simpler ones and the lines that it suggests."""
-        for near in (commitment, *roundings(commitment)):
+        shorter = _neighbours(commitment, self.width / 100 / (self.spread + 1))
+        for near in (*roundings(commitment), *shorter):
             self.try_commitment(near)
+        centre, known = commitment, self.answer
+        self.try_commitment(commitment)
+        if self.lower() < known.lower + self.width / 10:  # the extra digits are not worth having
+            centre = shorter[0]
+            self.update(**known._asdict())
         if self.two_followers:
-            corners = [pure(a, len(commitment)) for a, chance in enumerate(commitment) if chance]
-            for other in dict.fromkeys([*roundings(commitment), *corners]):
-                if other != commitment:
-                    self.try_line(commitment, other)
+            corners = [pure(a, len(centre)) for a, chance in enumerate(centre) if chance]
+            for other in dict.fromkeys([*roundings(centre), *corners]):
+                if other != centre:
+                    self.try_line(centre, other)
+
+
+def _neighbours(commitment: Mix, pitch: Fraction) -> list[Mix]:
+    """The commitment if it is short, and else points around it on a grid of about that pitch."""
+    scale = 1 << int(1 / pitch).bit_length()
+    if Vector.of(commitment).scale <= scale:
+        return [commitment]
+    floors = [int(chance * scale) for chance in commitment]
+    rest = scale - sum(floors)
+    return [
+        Vector([n + rest * (a == lucky) for a, n in enumerate(floors)], scale).fractions()
+        for lucky, chance in enumerate(commitment)
+        if chance
+    ]
 
 
 def blend(one: Mix, other: Mix, t: Fraction) -> Mix:

@@ -11,7 +11,7 @@ from itertools import chain, count, product
 from flint import fmpq
 
 from snecheck.verify.algebraic import rational
-from snecheck.verify.followers.bisection import simple_between, tighten
+from snecheck.verify.followers.bisection import simple_between
 from snecheck.verify.followers.branches import (
     Branch,
     Face,
@@ -20,6 +20,7 @@ from snecheck.verify.followers.branches import (
     cell,
     commitment_at,
     landmarks,
+    solved,
 )
 from snecheck.verify.followers.covering import Covering, Point
 from snecheck.verify.followers.incumbent import Incumbent
@@ -28,10 +29,8 @@ from snecheck.verify.followers.incumbent import Incumbent
 class _Relaxed:
     def __init__(self, best: Incumbent, face: Face, branch: Branch) -> None:
         self._best, self._face, self._branch = best, face, branch
-        rows, scale = best.stage.payoffs[0].integers
-        spread = Fraction(max(map(max, rows)) - min(map(min, rows)), scale)
         # Where two conditions touch, the bound moves by the square root of the slack.
-        slack = fmpq(1, 4 ** int(4 + 4 * spread / best.width).bit_length())
+        slack = fmpq(1, 4 ** int(4 + 4 * best.spread / best.width).bit_length())
         self._conditions = [
             branch.weights[0][face[-1]],
             *branch.positive,
@@ -49,8 +48,13 @@ class _Relaxed:
     def exceeds(self, goal: Fraction) -> bool:
         point = self.above(goal)
         if point is not None:
-            self._best.explore(commitment_at(self._best.stage, self._face, point))
+            self._best.suggest(commitment_at(self._best.stage, self._face, point))
         return point is not None
+
+
+def _pieces(best: Incumbent, face: Face, branch: Branch) -> Iterator[_Relaxed]:
+    for piece in [branch] if best.two_followers else solved(best.stage, branch):
+        yield _Relaxed(best, face, piece)
 
 
 def _promising(best: Incumbent, face: Face) -> Iterator[Branch]:
@@ -67,8 +71,9 @@ def _promising(best: Incumbent, face: Face) -> Iterator[Branch]:
 def bound_face(best: Incumbent, face: Face, upper: Fraction) -> Fraction:
     """Search the commitments on a face, and return a bound on what they earn."""
     bounds = [
-        tighten(_Relaxed(best, face, branch).exceeds, best.lower, upper, best.width)
+        best.tighten(piece.exceeds, upper)
         for branch in _promising(best, face)
+        for piece in _pieces(best, face, branch)
     ]
     return max([best.lower(), *bounds])
 
@@ -78,12 +83,15 @@ def refine(best: Incumbent, faces: Iterable[Face]) -> None:
     from snecheck.verify.followers.nonlinear import Ascent
 
     def above(face: Face, goal: Fraction) -> Iterator[Branch]:
-        return (b for b in _promising(best, face) if _Relaxed(best, face, b).above(goal))
+        return (
+            b for b in _promising(best, face) if any(p.above(goal) for p in _pieces(best, face, b))
+        )
 
     stage, bounds = best.stage, []
     for limit, _ in landmarks(stage, best.answer.profile[0]) if best.answer.profile else ():
         best.try_commitment(limit)
-    hopeless = best.is_narrow() and simple_between(best.lower(), best.answer.upper) is None
+    guess = simple_between(best.lower() - 10 * best.width, best.answer.upper + 10 * best.width)
+    hopeless = best.is_narrow() and guess is None
     for face in faces:
         if hopeless and any(above(face, best.lower() + best.width / 10**6)):
             return  # the value is neither the lower bound nor a fraction that could be guessed

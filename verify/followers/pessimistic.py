@@ -13,7 +13,7 @@ from flint import fmpq
 
 from snecheck.verify.algebraic import rational, unit_roots
 from snecheck.verify.followers.bases import Polynomial
-from snecheck.verify.followers.bisection import Exceeds, pin, tighten
+from snecheck.verify.followers.bisection import Exceeds, pin
 from snecheck.verify.followers.branches import (
     Branch,
     Face,
@@ -33,7 +33,7 @@ from snecheck.verify.tables import Vector
 def bound_face(best: Incumbent, face: Face, upper: Fraction) -> Fraction:
     """Search the commitments on a face, and return a bound on what they earn."""
     exceeds = _searcher(best, face)
-    return pin(exceeds, best.lower, tighten(exceeds, best.lower, upper, best.width))
+    return pin(exceeds, best.lower, best.tighten(exceeds, upper))
 
 
 def _searcher(best: Incumbent, face: Face) -> Exceeds:
@@ -52,7 +52,7 @@ def _searcher(best: Incumbent, face: Face) -> Exceeds:
     def exceeds(goal: Fraction) -> bool:
         point = covering.find(partial(why_low, rational(goal)))
         if point is not None:
-            best.explore(commitment_at(stage, face, point))
+            best.suggest(commitment_at(stage, face, point))
         elif len(face) == stage.actions[0]:
             best.cap(goal)
         return point is not None
