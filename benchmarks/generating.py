@@ -80,7 +80,8 @@ def main():
         runs = [shrink(is_counterexample, str(seed)) for seed in range(5 if QUICK else 20)]
         cells = [g.horizon * g.states * g.actions[0] * g.replies for _, g in runs]
         print(
-            f"| {name} | {median(t for t, _ in runs):.2f} | {cells.count(fewest_cells)} of {len(runs)} |"
+            f"| {name} | {median(t for t, _ in runs):.2f} | "
+            f"{cells.count(fewest_cells)} of {len(runs)} |"
         )
 
 

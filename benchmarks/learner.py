@@ -98,7 +98,8 @@ def peak_kilobytes(arrays, episodes):
 def main():
     random, episodes, short = np.random.default_rng(), 1000, 10 if QUICK else 40
     print(
-        "| features | episodes a second | numpy + `linprog` | ratio | time an episode at 10x | peak kB at 1x, 10x |"
+        "| features | episodes a second | numpy + `linprog` | ratio "
+        "| time an episode at 10x | peak kB at 1x, 10x |"
     )
     print("|---|---|---|---|---|---|")
     for name, dimension in (("one-hot", None), ("dense, d = 4", 4)):
@@ -115,7 +116,8 @@ def main():
             longer += exact_run(arrays, 10 * episodes)[0] / games
         memory = f"{peak_kilobytes(arrays, episodes)}, {peak_kilobytes(arrays, 10 * episodes)}"
         print(
-            f"| {name} | {1 / ours:,.0f} | {1 / theirs:.0f} | {theirs / ours:.0f}x | {longer / ours:.2f}x | {memory} |"
+            f"| {name} | {1 / ours:,.0f} | {1 / theirs:.0f} | "
+            f"{theirs / ours:.0f}x | {longer / ours:.2f}x | {memory} |"
         )
     print("\n| larger run | episodes | ms an episode |\n|---|---|---|")
     for name, count, sizes in (

@@ -8,8 +8,7 @@ from math import isqrt
 
 from hypothesis import strategies as st
 
-from snecheck.proofs_checks.setting import squared_norm
-from snecheck.proofs_checks.supporting import (
+from snecheck.proofs_checks.matrices import (
     definite_matrices,
     definite_start,
     entries,
@@ -19,6 +18,7 @@ from snecheck.proofs_checks.supporting import (
     scalar_matrix,
     semidefinite,
 )
+from snecheck.proofs_checks.setting import squared_norm
 from snecheck.properties.cases import NO_GAME, Case
 from snecheck.properties.claims import Fault, claim
 from snecheck.properties.statements import AtMost, Comparison, Statement, holds, require

@@ -6,13 +6,7 @@ from functools import partial
 
 from hypothesis import strategies as st
 
-from snecheck.proofs_checks.setting import (
-    optimum,
-    require_solvable,
-    require_standing,
-    rival,
-    value_of,
-)
+from snecheck.proofs_checks.setting import optimum, require_solvable, require_standing
 from snecheck.properties.cases import Case
 from snecheck.properties.claims import Erratum, Fault, claim
 from snecheck.properties.games import matrix_games
@@ -21,6 +15,7 @@ from snecheck.properties.strategies import Games, runs, with_policies
 from snecheck.verify.game import Game
 from snecheck.verify.learning.planner import q_tables
 from snecheck.verify.policies import PlayerPolicy, read_player_policy
+from snecheck.verify.responses import answered, played
 from snecheck.verify.solve import solve_game, solve_stage
 from snecheck.verify.stages import DEFAULT_WITHIN, payoff
 from snecheck.verify.tables import Vector
@@ -36,9 +31,7 @@ MATRIX_GAMES = matrix_games(actions=(2, 4), followers=(1, 2), replies=(2, 4))
 
 
 def near_maximiser(game: Game, eta: Fraction) -> PlayerPolicy:
-    policy = solve_game(game, "pessimistic", eta).policy
-    assert policy is not None  # with pessimistic ties, some rational policy comes near
-    return policy[0]
+    return played(solve_game(game, "pessimistic", eta))[0]
 
 
 def _limit_point(game: Game, eta: Fraction) -> PlayerPolicy:
@@ -99,8 +92,8 @@ def existence(
     require(eta > 0, "eta > 0")
     require_solvable(game)
     best = optimum(game)
-    earned = value_of(game, rival(game, maximiser(game, eta)))
-    values = [value_of(game, rival(game, probe)) for probe in _probes(case)]
+    earned = answered(game, maximiser(game, eta)).earned
+    values = [answered(game, probe).earned for probe in _probes(case)]
     exact = best.attained and best.value is not None and game.followers < 2
     return Statement(
         printed=provided(

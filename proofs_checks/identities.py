@@ -9,11 +9,12 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from snecheck.proofs_checks.setting import require_solvable, rival, value_of
+from snecheck.proofs_checks.setting import require_solvable
 from snecheck.proofs_checks.symbolic import SymbolicGame, size
 from snecheck.properties.cases import Case
 from snecheck.properties.claims import Erratum, Fault, claim
-from snecheck.properties.games import games, tape
+from snecheck.properties.draws import tape
+from snecheck.properties.games import games
 from snecheck.properties.statements import Comparison, Equal, Statement, require
 from snecheck.properties.strategies import POLICY_BYTES, Games, datasets, runs, seeds, with_policies
 from snecheck.verify.arrays import nest
@@ -22,6 +23,7 @@ from snecheck.verify.learning.decomposition import Cells, Ledger, Model, Rival, 
 from snecheck.verify.learning.planner import policy_of_plan, q_tables
 from snecheck.verify.policies import Policy, Step, join_step, play, spread_step, uniform_policy
 from snecheck.verify.rationals import whole_number
+from snecheck.verify.responses import answered, value_of
 from snecheck.verify.stages import pure
 
 ANY_GAMES = games(horizon=(2, 3), general=True)
@@ -195,7 +197,12 @@ def whole_run(case: Case, ledger: type[Ledger] = Ledger) -> Statement:
     evaluation alone."""
     game = case.game
     require_solvable(game)
-    other, episodes, sides, places = rival(game, case.policy("rival")[0]), case.run(), [], []
+    other, episodes, sides, places = (
+        answered(game, case.policy("rival")[0]).policy,
+        case.run(),
+        [],
+        [],
+    )
     for i in range(len(game.actions)):
         sums = [Fraction(0)] * 3
         for k, (plan, steps) in enumerate(episodes, 1):

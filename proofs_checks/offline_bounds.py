@@ -13,14 +13,11 @@ from snecheck.proofs_checks.setting import (
     STANDING,
     M,
     best_rival,
-    followers_regret,
     fork,
     fork_visits,
     optimum,
     require_m,
-    rival,
     sizes_of,
-    value_of,
 )
 from snecheck.properties.cases import Case
 from snecheck.properties.claims import Fault, claim
@@ -37,6 +34,7 @@ from snecheck.verify.learning.regression import feature_table, inverse_gram
 from snecheck.verify.matrices import Matrix, is_semidefinite
 from snecheck.verify.policies import uniform_policy
 from snecheck.verify.rationals import Exact
+from snecheck.verify.responses import answered, followers_regret, value_of
 
 COVERAGE = "coverage: Lambda_h >= I + kappa K Sigma_h at every step"
 
@@ -77,7 +75,7 @@ def suboptimality_bound(case: Case, planner: type[Planner] = Planner) -> Stateme
     earned = true_value(game, plan) - followers_regret(game, policy_of_plan(plan))
     rivals = {
         "the best rival": best_rival(game),
-        "a drawn rival": rival(game, case.policy("rival")[0]),
+        "a drawn rival": answered(game, case.policy("rival")[0]).policy,
     }
     losses = {at: value_of(game, policy) - earned for at, policy in rivals.items()}
     name = "SubOpt <= slack + 2 E sum min(c, Gamma)"

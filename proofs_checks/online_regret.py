@@ -12,7 +12,6 @@ from snecheck.proofs_checks.setting import (
     SIZE_GRID,
     STANDING,
     M,
-    followers_regret,
     fork,
     optimum,
     require_learnable,
@@ -34,6 +33,7 @@ from snecheck.verify.learning.decomposition import Ledger, Model, mean
 from snecheck.verify.learning.offline import expected_uncertainty
 from snecheck.verify.learning.planner import Planner, policy_of_plan, shortfall, true_value
 from snecheck.verify.learning.regret import ledger_of, path_uncertainty
+from snecheck.verify.responses import followers_regret
 
 RATE_CONSTANT = 23
 BRANCHING = games(horizon=(3, 4), states=(2, 3), actions=(2, 3), replies=(1, 2))

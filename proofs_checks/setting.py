@@ -9,12 +9,10 @@ from snecheck.properties.cases import NO_GAME, Case
 from snecheck.properties.statements import require
 from snecheck.verify.game import Game
 from snecheck.verify.learning.bounds import Sizes
-from snecheck.verify.policies import PlayerPolicy, Policy, evaluate, policy_of, q_table
+from snecheck.verify.policies import Policy
 from snecheck.verify.rationals import Exact
-from snecheck.verify.replies import reply
+from snecheck.verify.responses import played
 from snecheck.verify.solve import Solution, solve_game
-from snecheck.verify.stages import Profile, payoff
-from snecheck.verify.tables import Vector
 
 MAX_SIGN_STATES = 14
 
@@ -118,34 +116,9 @@ def optimum(game: Game) -> Solution:
     return solve_game(game, "pessimistic")
 
 
-def rival(game: Game, leader: PlayerPolicy) -> Policy:
-    """The leader's policy with the reply nu*(pi)."""
-    profiles: list[list[Profile]] = []
-    later = Vector([0] * game.states, 1)
-    for h in reversed(range(game.horizon)):
-        stages = [s.with_leader(q_table(game, h, x, later)) for x, s in enumerate(game.stages[h])]
-        step = [(mix, *reply(stage, mix, "pessimistic")) for stage, mix in zip(stages, leader[h])]
-        later = Vector.of([payoff(stage.payoffs[0], each) for stage, each in zip(stages, step)])
-        profiles.insert(0, step)
-    return policy_of(profiles)
-
-
 def best_rival(game: Game) -> Policy:
     """An optimal policy, or one within 10^-9 of the supremum."""
-    policy = optimum(game).policy
-    assert policy is not None  # with pessimistic ties, some rational policy comes near
-    return policy
-
-
-def value_of(game: Game, policy: Policy, player: int = 0) -> Fraction:
-    return evaluate(game, policy, player)[0][game.start]
-
-
-def followers_regret(game: Game, played: Policy) -> Fraction:
-    """What the followers would gain in all, if nu*(pi) replaced their replies."""
-    due = rival(game, played[0])
-    gains = (value_of(game, due, i) - value_of(game, played, i) for i in range(1, len(played)))
-    return sum(gains, Fraction(0))
+    return played(optimum(game))
 
 
 def fork(

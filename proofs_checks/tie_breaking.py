@@ -6,7 +6,7 @@ from fractions import Fraction
 from hypothesis import strategies as st
 
 from snecheck.proofs_checks import faults
-from snecheck.proofs_checks.setting import STANDING, followers_regret, require_standing
+from snecheck.proofs_checks.setting import STANDING, require_standing
 from snecheck.properties.cases import Case
 from snecheck.properties.claims import Erratum, claim
 from snecheck.properties.games import games
@@ -16,6 +16,7 @@ from snecheck.verify.game import Game
 from snecheck.verify.learning.planner import Plan, Planner, policy_of_plan
 from snecheck.verify.rationals import whole_number
 from snecheck.verify.replies import equilibria, reply
+from snecheck.verify.responses import followers_regret
 from snecheck.verify.stages import Profile, Stage, payoff, pure
 
 ERRATUM = Erratum(

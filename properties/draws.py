@@ -28,3 +28,7 @@ class Draws(st.SearchStrategy[list[Any]]):
             else part[data.draw_integer(0, len(part) - 1)]
             for part in self.parts
         ]
+
+
+def tape(length: int) -> st.SearchStrategy[bytes]:
+    return st.binary(min_size=length, max_size=length)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hypothesis import strategies as st
 
@@ -41,10 +41,6 @@ def span(size: Size, name: str, minimum: int = 1) -> tuple[int, int]:
     if not minimum <= low <= high:
         raise InputError(f"{name}: expected a size of at least {minimum}, or (least, greatest)")
     return low, high
-
-
-def tape(length: int) -> st.SearchStrategy[bytes]:
-    return st.binary(min_size=length, max_size=length)
 
 
 def _windows(low: int, high: int) -> list[Window]:
@@ -85,7 +81,7 @@ def games(
     spans = [span(size, name) for name, size in sizes.items()]
     fewest, most = span(followers, "followers", minimum=0)
     layout = _Layout(spans, range(fewest, most + 1), general)
-    shape = (
+    shape: tuple[Sequence[Any], ...] = (
         *(_windows(*each) for each in spans),
         [n for n in layout.counts for _ in range(1 + (n == 1))],
         kinds + ["general"] * general,

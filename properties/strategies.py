@@ -6,9 +6,9 @@ from typing import Any
 from hypothesis import strategies as st
 
 from snecheck.properties.cases import Case
-from snecheck.properties.draws import Draws
+from snecheck.properties.draws import Draws, tape
 from snecheck.properties.features import distribution
-from snecheck.properties.games import Size, games, span, tape
+from snecheck.properties.games import Size, games, span
 from snecheck.verify.arrays import nest
 from snecheck.verify.game import Game
 from snecheck.verify.learning.nets import NETS

@@ -26,8 +26,9 @@ from snecheck.verify.learning.planner import (
 )
 from snecheck.verify.learning.regret import Curve, ExactSum, Point
 from snecheck.verify.learning.settings import Settings, paper_epsilon
-from snecheck.verify.policies import Policy, policy_of, read_policy, uniform_policy
+from snecheck.verify.policies import Policy, read_policy, uniform_policy
 from snecheck.verify.rationals import Number, exact, texts, whole_number
+from snecheck.verify.responses import played, value_of
 from snecheck.verify.solve import Solution, solve_game
 from snecheck.verify.stages import DEFAULT_WITHIN, tie_rule
 
@@ -164,7 +165,7 @@ def learn(
     common = optimum, settings, net, count, seed
     if not offline:
         return _learn_online(planner, *common, trace, curve, history, progress)
-    plan, (rival, earned) = planner.plan(planner.tallied(visits.items())), _rival(optimum)
+    plan, rival = planner.plan(planner.tallied(visits.items())), played(optimum)
     eta, known = shortfall(plan), game.leader_controller
     bound = slack(settings, game.horizon, eta) + 2 * expected_uncertainty(game, plan, rival)
     return OfflineResult(
@@ -172,7 +173,7 @@ def learn(
         policy_of_plan(plan),
         true_value(game, plan),
         eta,
-        bound + optimum.upper - earned,
+        bound + optimum.upper - value_of(game, rival),
         event_holds(game, plan, settings.beta) if known else None,
         tuple(entries(game, plan)) if known else (),
     )
@@ -201,15 +202,6 @@ def _options(settings: Settings, net: str, episodes: int, seed: int) -> dict[str
         name: getattr(settings, name) for name in ("beta", "ties", "epsilon", "eta", "ridge")
     }
     return {**numbers, "precision": settings.bits, "net": net, "episodes": episodes, "seed": seed}
-
-
-def _rival(optimum: Solution) -> tuple[Policy, Fraction]:
-    """The best rational policy that the solver found, and its value."""
-    profiles = [[answer.profile or () for answer in step] for step in optimum.answers]
-    earned = optimum.answers[0][optimum.game.start].earned
-    if earned is None or not all(map(all, profiles)):
-        raise InputError("the followers' equilibrium is irrational, so it cannot be played exactly")
-    return policy_of(profiles), earned
 
 
 def _reported(items: Iterable[Item], total: int, progress: Progress | None) -> Iterator[Item]:
@@ -248,14 +240,14 @@ def _learn_online(
     progress: Progress | None,
 ) -> OnlineResult:
     game, earned, eta = planner.game, ExactSum(), settings.eta
-    curve = Curve(game, settings, _rival(optimum)[0], episodes) if with_curve else None
+    curve = Curve(game, settings, played(optimum), episodes) if with_curve else None
     history = []
     with ExitStack() as stack:
         stream = None if trace is None else stack.enter_context(whole_file(trace))
         if stream:
             stream.write(traces.header_line(game, _options(settings, net, episodes, seed)))
-        played = _reported(run_online(planner, episodes, seed), episodes, progress)
-        for number, episode in enumerate(played, 1):
+        run = _reported(run_online(planner, episodes, seed), episodes, progress)
+        for number, episode in enumerate(run, 1):
             earned.add(value := true_value(game, episode.plan))
             if game.followers > 1:  # one follower's stages are always solved to within eta
                 eta = max(eta, shortfall(episode.plan))

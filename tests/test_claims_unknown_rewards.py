@@ -8,9 +8,9 @@ from math import comb, log, prod
 import pytest
 
 import snecheck
-from snecheck.proofs_checks import covering, supporting_tails, unknown_rewards_commit
+from snecheck.proofs_checks import commitment, covering, tails
+from snecheck.proofs_checks.exploration import inaccuracy
 from snecheck.proofs_checks.registry import paper_claims
-from snecheck.proofs_checks.unknown_rewards_explore import inaccuracy
 from snecheck.properties.cases import NO_GAME, Case
 from snecheck.properties.statements import Inapplicable
 from snecheck.verify.game import Game
@@ -27,7 +27,7 @@ def probability(name, case, fault=None):
 
 
 def test_the_chance_of_a_crossing():
-    signs = supporting_tails.FAIR_SIGNS
+    signs = tails.FAIR_SIGNS
     assert probability("H.2", signs) == F(5, 32)
     assert probability("H.2", signs, "drop the determinants") == F(37, 64)
     either = signs.with_parameters(vectors=[[1], [-1]], steps=4)
@@ -51,7 +51,7 @@ def test_the_adversary_in_two_dimensions_against_every_path():
 
 
 def test_the_tail_for_a_fixed_value():
-    values = supporting_tails.FAIR_VALUES
+    values = tails.FAIR_VALUES
     assert probability("H.3", values) == F(1351, 524288)
     assert probability("H.3", values, "H for H^2") > F(1, 10)
 
@@ -88,8 +88,8 @@ def test_the_chance_of_a_large_error_against_every_run_of_the_estimator():
 
 @pytest.mark.parametrize("n", [1, 6, 50])
 def test_both_failure_probabilities_have_their_closed_forms(n):
-    case = unknown_rewards_commit.NOISY.with_parameters(samples_per_cell=n)
-    shown = unknown_rewards_commit.failure_probabilities(case).shown
+    case = commitment.NOISY.with_parameters(samples_per_cell=n)
+    shown = commitment.failure_probabilities(case).shown
     assert shown["failure_with_algorithm_1"] == (1 - F(comb(2 * n, n), 4**n)) / 2
     misled = sum(comb(2 * n, n + lead) for lead in range(n + 1) if F(2 * lead, n) > F(3, 4))
     assert shown["failure_with_E11_solver"] == F(misled, 4**n)
@@ -108,6 +108,6 @@ def test_an_erratum_is_recomputed_from_its_file(name, shared_cases):
 
 
 def test_estimates_that_are_too_far_off_refute_nothing():
-    case = unknown_rewards_commit.LURED.with_parameters(eps=F(1, 4))
+    case = commitment.LURED.with_parameters(eps=F(1, 4))
     with pytest.raises(Inapplicable, match="e/8"):
         paper_claims()["alg-5"](case)

@@ -107,7 +107,7 @@ def test_a_structured_case_is_saved_and_replayed(cli):
         "from test_own_lemmas import Scaled\n"
         "print('noise')\n"
         "scaled = st.builds(Scaled, strategies.matrix_games(), st.just(Fraction(3, 2)))\n"
-        "@claim('../odd <name>', over=st.tuples(scaled, st.fixed_dictionaries({'k': st.just(1)})))\n"
+        "@claim('../odd <id>', over=st.tuples(scaled, st.just({'k': 1})))\n"
         "def bounded(case):\n"
         "    print('noise')\n"
         "    return AtMost(case[0].factor * solve(case[0].game).value, case[1]['k'])\n"

@@ -8,8 +8,8 @@ from robust_oracle import grid_value, random_game, worst_value, z3_can_earn
 from snecheck.verify import robust_prices
 from snecheck.verify.errors import InputError, OutOfTimeError
 from snecheck.verify.game import Game
-from snecheck.verify.learning.reward_free import follower_loss
 from snecheck.verify.policies import evaluate, uniform_policy
+from snecheck.verify.responses import followers_regret
 from snecheck.verify.robust import solve_robust
 from snecheck.verify.solve import solve_game
 
@@ -20,7 +20,7 @@ def assert_policy_is_honest(game, slack, solution):
     """The reply is near-best and the worst such, and the pair earns what the solution says."""
     policy = solution.policy
     assert all(sum(mix) == 1 and min(mix) >= 0 for own in policy for step in own for mix in step)
-    assert follower_loss(game, policy) <= slack
+    assert followers_regret(game, policy) <= slack
     assert evaluate(game, policy)[0][game.start] == solution.policy_value
     assert worst_value(game, policy[0], slack) == solution.policy_value <= solution.lower
 

@@ -1,4 +1,4 @@
-"""Logarithms and roots, enclosed in intervals whose precision rises until a comparison is decided."""
+"""Logarithms and roots, in intervals whose precision rises until a comparison is decided."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -113,7 +113,7 @@ def exp(value: Value) -> Enclosable:
 
 def total(values: Sequence[Value]) -> Enclosable:
     """A sum of any length, which `+` would nest too deeply."""
-    exact = sum((value for value in values if not isinstance(value, Real)), Fraction(0))
+    exact = Fraction(sum(value for value in values if not isinstance(value, Real)))
     reals = [value for value in values if isinstance(value, Real)]
     return _apply(lambda _, *terms: sum(terms), exact, *reals) if reals else exact
 

@@ -6,16 +6,10 @@ from typing import NamedTuple
 
 from snecheck.verify.arrays import nest
 from snecheck.verify.game import Game
-from snecheck.verify.policies import PlayerPolicy, Policy, occupancies, uniform_policy
+from snecheck.verify.policies import PlayerPolicy, occupancies, uniform_policy
+from snecheck.verify.responses import Play
 from snecheck.verify.stages import Mix, Stage, pure
 from snecheck.verify.tables import Vector, dot
-
-
-class Play(NamedTuple):
-    """A leader's policy with the follower's worst near-best one, and what the leader earns."""
-
-    earned: Fraction
-    policy: Policy
 
 
 class _Option(NamedTuple):

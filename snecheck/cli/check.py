@@ -71,9 +71,9 @@ def run(options: Namespace) -> int:
     if options.junit:
         junit.write(options.junit, "snecheck check", _tests(report))
     if options.html:
-        from snecheck.reports import check_page
+        from snecheck.reports.check_page import write
 
-        check_page.write(options.html, report)
+        write(options.html, report)
     return _EXITS[report.status]
 
 

@@ -17,46 +17,17 @@ from snecheck.verify.learning.exploration import (
     reach,
     value_error,
 )
-from snecheck.verify.policies import PlayerPolicy, Policy, evaluate, policy_of, q_table
+from snecheck.verify.policies import Policy
 from snecheck.verify.rationals import brief, texts
-from snecheck.verify.replies import reply
+from snecheck.verify.responses import answered, followers_regret, played
 from snecheck.verify.robust import not_covered, solve_robust
-from snecheck.verify.robust_reply import Play
 from snecheck.verify.solve import Solution, solve_game
-from snecheck.verify.stages import Profile, Ties, payoff
-from snecheck.verify.tables import Vector
+from snecheck.verify.stages import Ties
 
 DEFAULT_ACCURACY = Fraction(1, 4)
 TOLERANCE = Fraction(3, 4)  # the slack in (E.11), as a share of the accuracy
 ALLOWED_ERROR = Fraction(1, 8)  # likewise, the value error under which Theorem E.3 applies
 SOLVER_SECONDS = 60  # after this a solve gives wider bounds, which every figure then carries
-
-
-def answered(game: Game, leader: PlayerPolicy, ties: Ties = "pessimistic") -> Play:
-    """The leader's policy with the followers' exact replies under the tie rule."""
-    values, steps = [Fraction(0)] * game.states, list[list[Profile]]()
-    for h in reversed(range(game.horizon)):
-        later, profiles = Vector.of(values), []
-        for x, mix in enumerate(leader[h]):
-            q = q_table(game, h, x, later)
-            profiles.append((mix, *reply(game.stages[h][x].with_leader(q), mix, ties)))
-            values[x] = payoff(q, profiles[x])
-        steps.append(profiles)
-    return Play(values[game.start], policy_of(steps[::-1]))
-
-
-def played(solution: Solution) -> Policy:
-    """The best rational policy that a solver found."""
-    profiles = [[answer.profile or () for answer in step] for step in solution.answers]
-    if not all(map(all, profiles)):
-        raise InputError("the followers' equilibrium is irrational, so it cannot be played exactly")
-    return policy_of(profiles)
-
-
-def follower_loss(game: Game, policy: Policy) -> Fraction:
-    """How much more the one follower would get from its best response."""
-    best = answered(game, policy[0]).policy
-    return evaluate(game, best, 1)[0][game.start] - evaluate(game, policy, 1)[0][game.start]
 
 
 @dataclass(frozen=True)
@@ -130,7 +101,7 @@ class RewardFreeResult:
     @property
     def follower_loss(self) -> Fraction | None:
         """Where the bound applies, this is at most the accuracy."""
-        return self.robust and follower_loss(self.game, self.policy)
+        return self.robust and followers_regret(self.game, self.policy)
 
     def to_dict(self) -> dict[str, Any]:
         enclosed = [n + end for n in ("suboptimality", "gap") for end in ("", "_lower", "_upper")]

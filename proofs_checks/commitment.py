@@ -8,8 +8,7 @@ from itertools import combinations
 
 from hypothesis import strategies as st
 
-from snecheck.proofs_checks.setting import LEADER_CONTROLLER, optimum
-from snecheck.proofs_checks.unknown_rewards_estimates import (
+from snecheck.proofs_checks.estimated_games import (
     BOTH,
     CLOSE,
     MATRICES,
@@ -19,6 +18,7 @@ from snecheck.proofs_checks.unknown_rewards_estimates import (
     estimates,
     noise_outcomes,
 )
+from snecheck.proofs_checks.setting import LEADER_CONTROLLER, optimum
 from snecheck.properties.cases import Case
 from snecheck.properties.claims import Erratum, Fault, claim
 from snecheck.properties.statements import AtMost, Comparison, Equal, Statement, require
@@ -26,8 +26,9 @@ from snecheck.properties.strategies import Games, with_policies
 from snecheck.verify.game import Game
 from snecheck.verify.intervals import compare
 from snecheck.verify.learning.decomposition import mean
-from snecheck.verify.learning.reward_free import TOLERANCE, answered, follower_loss, played
+from snecheck.verify.learning.reward_free import TOLERANCE
 from snecheck.verify.policies import PlayerPolicy, uniform_policy
+from snecheck.verify.responses import answered, followers_regret, played
 from snecheck.verify.robust import solve_robust
 from snecheck.verify.robust_reply import worst_reply
 from snecheck.verify.solve import Solution
@@ -58,7 +59,7 @@ def _guarantee(
     earned = answered(game, policy[0]).earned
     return earned, [
         AtMost(floor.lower - earned, accuracy / 4 + unsolved, "V* - gap - earned <= e/4"),
-        AtMost(follower_loss(game, policy), accuracy, "the follower loses at most e"),
+        AtMost(followers_regret(game, policy), accuracy, "the follower loses at most e"),
     ]
 
 

@@ -26,8 +26,9 @@ from snecheck.proofs_checks.short_runs import COIN_FLIPS, require_short, short_r
 from snecheck.proofs_checks.symbolic import symbols
 from snecheck.properties.cases import NO_GAME, Case
 from snecheck.properties.claims import Erratum, Fault, claim
+from snecheck.properties.draws import tape
 from snecheck.properties.features import FEATURE_KINDS
-from snecheck.properties.games import games, tape
+from snecheck.properties.games import games
 from snecheck.properties.statements import AtMost, Comparison, Equal, Statement, provided, require
 from snecheck.properties.strategies import Games, datasets, runs
 from snecheck.verify.game import Game

@@ -8,7 +8,7 @@ from math import comb
 from flint import fmpq_mat
 from hypothesis import strategies as st
 
-from snecheck.proofs_checks.supporting import (
+from snecheck.proofs_checks.matrices import (
     DEFINITE,
     definite_matrices,
     definite_start,

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from snecheck.proofs_checks.setting import BOUNDED, LEADER_CONTROLLER
 from snecheck.properties.cases import Case
-from snecheck.properties.games import games, matrix_games, tape
+from snecheck.properties.draws import tape
+from snecheck.properties.games import games, matrix_games
 from snecheck.properties.statements import require
 from snecheck.properties.strategies import Games
 from snecheck.verify.arrays import flatten, nest, shape_of
