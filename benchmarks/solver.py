@@ -79,6 +79,13 @@ def row(kind, size):
     return f"| {kind} {size}x{size} | {' | '.join(cells)} |".replace("nanx", "-")
 
 
+def arbitrary_floats(size):
+    games = RANDOM.normal(size=(max(10, 20_000 // size**2 // 10), 2, size, size))
+    (own, exact), (peer, rounded) = timed(ours, games), timed(highspy_tuned, games)
+    assert np.allclose(np.array(exact, float), rounded, atol=1e-5)
+    return f"| {size}x{size} | {own:.3g} | {peer / own:.1f}x |"
+
+
 def start_up():
     example = Path(__file__).parents[1] / "examples" / "unattained.json"
     commands = (["-m", "snecheck", "solve", example], ["-c", "import numpy"])
@@ -101,4 +108,7 @@ if __name__ == "__main__":
     for kind in ("random", "near zero-sum"):
         for size in SIZES:
             print(row(kind, size), flush=True)
+    print("\n| normal float64 payoffs | ms | tuned highspy |\n|---|---|---|")
+    for size in SIZES:
+        print(arbitrary_floats(size), flush=True)
     print(f"\n{start_up()}")

@@ -1,6 +1,7 @@
 """Every quick way of reading numbers gives what the number rules say."""
 
 from fractions import Fraction
+from itertools import compress
 
 import numpy as np
 import pytest
@@ -34,6 +35,8 @@ def test_floats(dtype):
     expected = [by_the_rule(value) for value in values]
     assert [from_float(value) for value in values] == expected
     assert flatten(values, values.shape, "") == flatten(list(values), values.shape, "") == expected
+    small = np.abs(values) < 4000
+    assert flatten(values[small], (small.sum(),), "") == list(compress(expected, small))
     if dtype is np.float64:
         assert flatten(values.tolist(), values.shape, "") == expected
 

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from snecheck.verify.rationals import MAX_FLOAT_DENOMINATOR, Ratio, float_ratio
+from snecheck.verify.rationals import DENSE_DOUBLES, MAX_FLOAT_DENOMINATOR, Ratio, float_ratio
 
+Array = NDArray[Any]
 GRID = 1 << 62
 
 
-def whole_numbers(array: NDArray[Any]) -> list[Any] | None:
+def whole_numbers(array: Array) -> list[Any] | None:
     """Nested lists of `int`, if the entries are machine integers or whole floats that fit one."""
     if array.dtype.kind == "f" and float(np.abs(array).max()) < GRID:
         whole = array.astype(np.int64)
@@ -19,19 +20,22 @@ def whole_numbers(array: NDArray[Any]) -> list[Any] | None:
     return array.tolist() if array.dtype.kind in "iu" else None
 
 
-def read_numbers(flat: NDArray[Any]) -> list[int] | list[Ratio] | None:
+def read_numbers(flat: Array) -> list[int] | list[Ratio] | None:
     """None: the entries need looking at one by one, perhaps to name a bad one."""
     if (whole := whole_numbers(flat)) is not None:
         return whole
     if flat.dtype.kind != "f" or flat.itemsize > 8 or not np.isfinite(flat).all():
         return None
-    if len(flat) < (200 if flat.itemsize == 8 else 30):
+    if len(flat) < 100:
         return list(map(float_ratio, flat.tolist() if flat.itemsize == 8 else flat))
-    distinct, places = np.unique(flat, return_inverse=True)
-    return list(map(_float_ratios(distinct).__getitem__, places.tolist()))
+    sample = flat[:100]
+    if len(set(sample.tolist())) < len(sample):  # repeats: convert each value once
+        distinct, places = np.unique(flat, return_inverse=True)
+        return list(map(_float_ratios(distinct).__getitem__, places.tolist()))
+    return _float_ratios(flat)
 
 
-def _float_ratios(flat: NDArray[Any]) -> list[Ratio]:
+def _float_ratios(flat: Array) -> list[Ratio]:
     """`float_ratio` of each entry, by continued fractions of its rounding interval in int64.
 
     An interval whose ends are off the grid is widened. Finding no simple fraction in it is
@@ -39,6 +43,11 @@ def _float_ratios(flat: NDArray[Any]) -> list[Ratio]:
     """
     ratios = list(map(float.as_integer_ratio, flat.tolist()))
     size = np.abs(flat)
+    if flat.itemsize == 8 and size.max() < DENSE_DOUBLES:
+        q = _last_simple_convergent(size)
+        p = np.rint(flat * q)
+        simple = p / q == flat
+        return _overwrite(ratios, np.flatnonzero(simple), p[simple].astype(np.int64), q[simple])
     places = np.flatnonzero((size != np.floor(size)) & (size > 2.0**-21))
     size = size[places]
     wide = size.astype(np.float64)
@@ -51,14 +60,31 @@ def _float_ratios(flat: NDArray[Any]) -> list[Ratio]:
     p, q = _simplest_on_grid(low, high)
     p = (p + whole.astype(np.int64) * q) * np.sign(flat[places]).astype(np.int64)
     sure = (q > 0) & (below >= 1)
-    for place, ratio in zip(places[sure].tolist(), zip(p[sure].tolist(), q[sure].tolist())):
-        ratios[place] = ratio
     for place in places[(q > 0) & ~sure].tolist():
         ratios[place] = float_ratio(flat[place])
+    return _overwrite(ratios, places[sure], p[sure], q[sure])
+
+
+def _overwrite(ratios: list[Ratio], places: Array, p: Array, q: Array) -> list[Ratio]:
+    for place, ratio in zip(places.tolist(), zip(p.tolist(), q.tolist())):
+        ratios[place] = ratio
     return ratios
 
 
-def _simplest_on_grid(low: NDArray[Any], high: NDArray[Any]) -> NDArray[Any]:
+def _last_simple_convergent(size: Array) -> Array:
+    """Its denominator. Cutting a double to the grid moves it too little to change a near one."""
+    b = (size % 1 * GRID).astype(np.int64)
+    a = np.full_like(b, GRID)
+    last, q = np.ones_like(b), np.ones_like(b)
+    previous, beyond = np.zeros_like(b), MAX_FLOAT_DENOMINATOR + 1
+    while np.count_nonzero(simple := q < beyond):
+        last = np.where(simple, q, last)
+        a, (term, b) = b, np.divmod(a, np.maximum(b, 1))
+        previous, q = q, np.minimum(np.minimum(np.maximum(term, 1), beyond) * q + previous, beyond)
+    return last
+
+
+def _simplest_on_grid(low: Array, high: Array) -> Array:
     """The simplest p/q in each [low, high] / GRID, or 0/0 if it is not simple."""
     found = np.zeros((2, len(low)), np.int64)
     zero, one, grid = (np.full(len(low), n, np.int64) for n in (0, 1, GRID))

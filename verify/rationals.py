@@ -16,6 +16,7 @@ Number = int | Fraction | float | str  # what public functions accept
 
 MAX_EXPONENT = 10_000
 MAX_FLOAT_DENOMINATOR = 10**6
+DENSE_DOUBLES = 4096  # below this, only a double's last simple convergent can round to it
 PLAIN_DIGITS = 600  # int() and str() may be capped as low as 640 digits
 
 _RATIO = re.compile(r"([+-]?[0-9]+)(?:\s*/\s*([0-9]+))?")
@@ -112,8 +113,7 @@ def float_ratio(value: Any) -> Ratio:
         raise InputError(f"expected a finite number, found {value}") from None
     if denominator == 1:
         return int(numerator), 1
-    if isinstance(value, float) and -4096 < value < 4096:
-        # Doubles lie so close here that only the last simple convergent can round to this one.
+    if isinstance(value, float) and -DENSE_DOUBLES < value < DENSE_DOUBLES:
         a, b, q, following = denominator, numerator % denominator, 0, 1
         while b and following <= MAX_FLOAT_DENOMINATOR:
             q, following = following, a // b * following + q

@@ -133,16 +133,18 @@ def solve_game(
     if earned is not None and earned >= lower - within and game.horizon * game.states > 1:
         # The start does not depend on the stages that only an irrational commitment would serve.
         answers = tuple(tuple(a._replace(algebraic_policy=None) for a in step) for step in answers)
-    has_policy = all(answer.profile or answer.algebraic_policy for answer in chain(*answers))
-    return Solution(game, ties, answers, has_policy and upper - lower <= FINISHED_WIDTH)
+    solution = Solution(game, ties, answers)
+    has_policy = bool(solution.policy or solution.algebraic_policy)
+    return solution._replace(finished=has_policy and upper - lower <= FINISHED_WIDTH)
 
 
 def _induct(
     game: Game, ties: Ties, within: Fraction, deadline: float | None
 ) -> tuple[tuple[StageAnswer, ...], ...]:
     steps: list[tuple[StageAnswer, ...]] = []
+    rounding = False
     for h in reversed(range(game.horizon)):
-        later = _Later.of(steps[-1]) if steps else None
+        later = _Later.of(steps[-1], rounding) if steps else None
         step = []
         for x, stage in enumerate(game.stages[h]):
             share = _share(deadline, (h + 1) * game.states - x, game.followers)
@@ -150,7 +152,7 @@ def _induct(
                 step.append(solve_stage(stage, ties, within, share))
                 continue
             if later.lower.scale.bit_length() > LONG_BITS and deadline and monotonic() > deadline:
-                later = _Later.of([_shortened(answer) for answer in steps[-1]])
+                later = _Later.of(steps[-1], rounding := True)
             step.append(_solve_before(later, game, h, x, ties, within, share))
         steps.append(tuple(step))
     return tuple(reversed(steps))
@@ -179,7 +181,9 @@ class _Later(NamedTuple):
     earned: Vector | None  # the policy's own, if it has any
 
     @classmethod
-    def of(cls, answers: Sequence[StageAnswer]) -> "_Later":
+    def of(cls, answers: Sequence[StageAnswer], rounding: bool) -> "_Later":
+        if rounding:
+            answers = list(map(_shortened, answers))
         lower, widths = Vector.of([a.lower for a in answers]), [a.upper - a.lower for a in answers]
         values = [answer.earned for answer in answers if answer.earned is not None]
         earned = lower if all(a.earned == a.lower for a in answers) else Vector.of(values)

@@ -30,7 +30,7 @@ class Basis:
         count = len(self.square)
         if count != len(self.support) + 1:
             return None
-        square = fmpz_mat(self.square)
+        square: Any = fmpz_mat(self.square)
         wanted = fmpz_mat([[step, side[-1]] for step, side in zip(self.widened, self.sides)])
         try:
             primal, below = square.solve(wanted).numer_denom()

@@ -24,9 +24,8 @@ class Batch:
         count, width, size = margins.shape
         each, start = np.arange(count), gains[:, 0].argmax(axis=1)
         height = 1 + width + gains.shape[1]
-        self.tableaux = tableaux = np.zeros(
-            (count, height, size + 1), np.float32 if rough else np.float64
-        )
+        tableaux: Array = np.zeros((count, height, size + 1), np.float32 if rough else np.float64)
+        self.tableaux = tableaux
         tableaux[each, 0, start] = 1
         tableaux[:, 1 : 1 + width, :-1] = margins
         tableaux[:, 1 + width : -1, :-1] = gains[:, 1:] - gains[:, :1]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -67,6 +68,7 @@ class Guess:
         largest = max(max(int(table.max()), -int(table.min()), 1) for table in tables)
         largest <<= up + max(0, int(shifts.max()))
         reach = 2 * largest * (int(duals.sum(axis=1).max()) + 2)
+        weights: Any
         if reach < 2**33:  # no sum in `bounds` can overflow
             weights = np.ldexp(duals, 30).astype(np.int64)
         else:
