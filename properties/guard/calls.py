@@ -45,7 +45,7 @@ class Target(NamedTuple):
         if not source or not all(part.isidentifier() for part in name.split(".")):
             raise InputError(f"expected FILE.py:FUNCTION or module:function, found {quoted(text)}")
         if not source.endswith(".py"):
-            return cls(source, name)
+            return cls(source, name, None, (os.curdir,))
         path = Path(source)
         if not path.is_file():
             raise InputError(f"{source}: no such file")
