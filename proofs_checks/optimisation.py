@@ -19,10 +19,11 @@ from snecheck.properties.cases import Case
 from snecheck.properties.claims import Erratum, claim
 from snecheck.properties.statements import AtMost, Comparison, Statement, provided
 from snecheck.properties.strategies import datasets, runs
+from snecheck.verify.arrays import nest
 from snecheck.verify.game import Game
 from snecheck.verify.learning.accuracy import event_holds
 from snecheck.verify.learning.decomposition import Model, Rival, chances_of
-from snecheck.verify.learning.planner import Plan, Planner, q_tables, shortfall
+from snecheck.verify.learning.planner import Plan, Planner, StepPlan, q_tables, shortfall
 from snecheck.verify.learning.regret import ledger_of
 from snecheck.verify.learning.settings import paper_epsilon
 from snecheck.verify.solve import solve_stage
@@ -76,6 +77,12 @@ def _stage_losses(game: Game, plan: Plan, epsilon: Fraction, at: str) -> Iterato
             )
 
 
+def _g_matters(step: StepPlan, actions: int) -> bool:
+    """Whether some state's actions differ in g or in the net's g, and not only in their rewards."""
+    rows = (row for g in (step.g, step.net_g) for row in nest(g.numerators, (-1, actions)))
+    return any(min(row) < max(row) for row in rows)
+
+
 def _optimisation_error(case: Case, plans: Sequence[Plan]) -> Statement:
     game, epsilon, best = case.game, case.number("eps", 0), optimum(case.game)
     model = Model.of(game)
@@ -94,7 +101,7 @@ def _optimisation_error(case: Case, plans: Sequence[Plan]) -> Statement:
             AtMost(error, repaired + granted, "opt <= slack an episode"),
             *(_stage_losses(game, plan, epsilon, f"pass {k}, ") for k, plan in enumerate(plans, 1)),
         ],
-        informative=game.actions[0] > 1,
+        informative=any(_g_matters(step, game.actions[0]) for plan in plans for step in plan),
         shown={
             "g": [step.g.fractions()[: game.actions[0]] for step in plans[0]],
             "event": event_holds(game, plans[0], case.number("beta")),

@@ -115,10 +115,15 @@ def test_labels_are_kept(load, text, labels):
 
 
 def test_what_a_sheet_leaves_aside_gets_a_note(load):
-    game = load("g.csv", "2,4.5,-1,checked\n\n1,3,0\n1,0,0.25\n0,2,7")
+    game = load("g.csv", "2,4.5,-1,checked\n\n1,3,0\n1,0,0.25\n\n0,2,7")
     assert game == GAME
     assert "column 4 holds no numbers" in game.notes[0]
     assert "halfway down, on line 4" in game.notes[1]
+
+
+def test_matrices_of_unequal_height_are_not_split_in_the_middle(load):
+    with pytest.raises(InputError, match=r"line 5.*matrices of 3 and 1 rows"):
+        load("g.csv", "2,4\n1,3\n1,0\n\n0,2\n")
 
 
 def test_captions_name_the_players_in_a_legacy_encoding_too(load):

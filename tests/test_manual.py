@@ -15,6 +15,8 @@ BLOCKS = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL
 
 
 def shows(line, output):
+    if re.match(r"\S+ +(printed|repaired) ", line):  # its counts depend on Hypothesis's version
+        line = re.sub(r"(?<= )[0-9][0-9. ]*", "...", line)
     pattern = ".*".join(map(re.escape, " ".join(line.split()).split("...")))
     return any(re.search(pattern, " ".join(each.split())) for each in output.splitlines())
 

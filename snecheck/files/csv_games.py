@@ -153,6 +153,11 @@ def _require_two_matrices(layout: Layout) -> int:
         if gaps and not any(labels[0]):
             if gaps[0] > 1 and [*gaps, len(lines)] == [*range(gaps[0], len(lines) + 1, gaps[0])]:
                 raise InputError(f"{span}: found {len(gaps) + 1} matrices; CSV holds two players")
+            if len(gaps) == 1:
+                raise InputError(
+                    f"line {lines[gaps[0]].number}: the empty row above splits the table into "
+                    f"matrices of {gaps[0]} and {len(lines) - gaps[0]} rows, which must be alike"
+                )
             layout.notes.append(
                 f"despite the empty row above line {lines[gaps[0]].number}, the follower's matrix "
                 f"is taken to begin halfway down, on line {lower[0].number}"
