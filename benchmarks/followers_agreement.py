@@ -19,7 +19,7 @@ from snecheck.verify.replies import IrrationalReplyError, reply
 from snecheck.verify.solve import solve_stage
 from snecheck.verify.stages import TIE_RULES
 
-GAMES = {"2x2x2": 200, "2x3x3": 30, "3x2x2": 60, "2x2x2x2": 20, "3x3x3": 10}
+GAMES = {"2x2x2": 200, "3x2x2": 50, "2x2x2x2": 20, "2x3x3": 10, "3x3x3": 8}
 QUESTIONS = ("policy", "upper", "lower", "attainment")
 PATIENCE = 1  # seconds for each question to z3
 
