@@ -119,6 +119,15 @@ def test_worst_and_best_payoffs_agree_with_the_definition(actions):
         assert max(worst.upper - worst.lower, best.upper - best.lower) < 1e-15
 
 
+def test_four_followers_whose_only_equilibrium_has_them_all_mixing():
+    # Around a ring, three want to match the next follower and the last wants to differ.
+    joint = [*product((0, 1), repeat=4)]
+    rows = [[int((b[i] == b[(i + 1) % 4]) != (i == 3)) for b in joint] for i in range(4)]
+    stage = Stage((1, 2, 2, 2, 2), tuple(Table.of([row]) for row in (range(16), *rows)))
+    for ties in TIE_RULES:
+        assert reply(stage, pure(0, 1), ties) == ((Fraction(1, 2),) * 2,) * 4
+
+
 def test_an_extreme_inside_a_continuum_of_three_followers():
     # The first two must agree to keep the third indifferent; the leader gains when they differ.
     zeros = Table(((0,) * 8,))

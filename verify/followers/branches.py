@@ -28,6 +28,18 @@ class Branch(NamedTuple):
     top: Polynomial
     bottom: Polynomial
 
+    def loosened(self, slack: fmpq) -> list[Polynomial]:
+        """Polynomials that are all positive wherever the conditions hold up to a small regret."""
+        return [
+            *self.positive,
+            *(slack * total + regret for regret, total in self.nonnegative + self.zero),
+            *(slack * total - regret for regret, total in self.zero),
+        ]
+
+    def margin(self, goal: Fraction) -> Polynomial:
+        """Has the sign of the leader's payoff less `goal`."""
+        return self.top - rational(goal) * self.bottom
+
 
 def branch(stage: Stage, weights: Sequence[Weights]) -> Branch:
     totals = [sum(own.values()) for own in weights]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import z3
 from flint import fmpq, fmpz, fmpz_poly
 
-from snecheck.verify.algebraic import Real, fraction, rational, unit_roots
+from snecheck.verify.algebraic import Real, fraction, unit_roots
 from snecheck.verify.followers.bases import Polynomial
 from snecheck.verify.followers.bisection import pin, tighten
 from snecheck.verify.followers.branches import Branch
@@ -91,7 +91,7 @@ def term(polynomial: Polynomial) -> str:
 
 def holds(branch: Branch, relation: str, threshold: Fraction) -> str:
     """The branch's conditions, and its payoff compared with a number, in SMT-LIB."""
-    conditions = [f"({relation} {term(branch.top - rational(threshold) * branch.bottom)} 0)"]
+    conditions = [f"({relation} {term(branch.margin(threshold))} 0)"]
     conditions += [f"(> {term(weight)} 0)" for weight in branch.positive]
     conditions += [f"(>= {term(regret)} 0)" for regret, _ in branch.nonnegative]
     conditions += [f"(= {term(regret)} 0)" for regret, _ in branch.zero]

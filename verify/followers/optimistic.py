@@ -10,7 +10,6 @@ from itertools import chain, count, product
 
 from flint import fmpq
 
-from snecheck.verify.algebraic import rational
 from snecheck.verify.followers.bisection import simple_between
 from snecheck.verify.followers.branches import (
     Branch,
@@ -31,19 +30,13 @@ class _Relaxed:
         self._best, self._face, self._branch = best, face, branch
         # Where two conditions touch, the bound moves by the square root of the slack.
         slack = fmpq(1, 4 ** int(4 + 4 * best.spread / best.width).bit_length())
-        self._conditions = [
-            branch.weights[0][face[-1]],
-            *branch.positive,
-            *(slack * total + regret for regret, total in branch.nonnegative + branch.zero),
-            *(slack * total - regret for regret, total in branch.zero),
-        ]
+        self._conditions = [branch.weights[0][face[-1]], *branch.loosened(slack)]
         ring = branch.top.context()
         self._covering = Covering(ring, len(face) - 1 if best.two_followers else ring.nvars())
 
     def above(self, goal: Fraction) -> Point | None:
         self._best.pause()
-        margin = self._branch.top - rational(goal) * self._branch.bottom
-        return self._covering.satisfy([*self._conditions, margin])
+        return self._covering.satisfy([*self._conditions, self._branch.margin(goal)])
 
     def exceeds(self, goal: Fraction) -> bool:
         point = self.above(goal)

@@ -11,7 +11,7 @@ from functools import partial
 
 from flint import fmpq
 
-from snecheck.verify.algebraic import rational, unit_roots
+from snecheck.verify.algebraic import unit_roots
 from snecheck.verify.followers.bases import Polynomial
 from snecheck.verify.followers.bisection import Exceeds, pin
 from snecheck.verify.followers.branches import (
@@ -43,14 +43,14 @@ def _searcher(best: Incumbent, face: Face) -> Exceeds:
     wall = leader_mix(face)[face[-1]]
     covering = Covering(wall.context(), len(face) - 1)
 
-    def why_low(goal: fmpq, point: Point) -> Sequence[Polynomial] | None:
+    def why_low(goal: Fraction, point: Point) -> Sequence[Polynomial] | None:
         best.pause()
         if sum(point) >= 1:
             return [wall]
         return next(filter(None, (_persists(branch, goal, point) for branch in branches)), None)
 
     def exceeds(goal: Fraction) -> bool:
-        point = covering.find(partial(why_low, rational(goal)))
+        point = covering.find(partial(why_low, goal))
         if point is not None:
             best.suggest(commitment_at(stage, face, point))
         elif len(face) == stage.actions[0]:
@@ -60,18 +60,18 @@ def _searcher(best: Incumbent, face: Face) -> Exceeds:
     return exceeds
 
 
-def _persists(branch: Branch, goal: fmpq, point: Point) -> list[Polynomial] | None:
+def _persists(branch: Branch, goal: Fraction, point: Point) -> list[Polynomial] | None:
     """If the branch pays at most `goal` at the point: polynomials whose signs keep that so."""
     strict, weak = branch.positive, [regret for regret, _ in branch.nonnegative]
     spare = len(point)
     if not branch.zero:
         at = (*point, fmpq(1, 2))
         if all(p(*at) > 0 for p in strict) and all(p(*at) >= 0 for p in weak):
-            margin = goal * branch.bottom - branch.top
+            margin = -branch.margin(goal)
             if margin(*at) >= 0:
                 return [p.subs({spare: at[spare]}) for p in (*strict, *weak, margin)]
         return None
-    weak.append(goal * branch.bottom - branch.top)
+    weak.append(-branch.margin(goal))
     ((equation, _),) = branch.zero
     for curve, _ in equation.factor()[1]:
         for root in unit_roots(along(curve, point)):

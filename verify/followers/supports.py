@@ -6,8 +6,11 @@ from itertools import count
 from math import gcd
 from typing import NamedTuple
 
+from flint import fmpq
+
 from snecheck.verify.algebraic import Real, fraction
-from snecheck.verify.followers.branches import by_support
+from snecheck.verify.followers.branches import Branch, by_support, solved
+from snecheck.verify.followers.covering import Covering
 from snecheck.verify.followers.nonlinear import Ascent
 from snecheck.verify.replies import induced, tie_sign
 from snecheck.verify.stages import Mix, Stage, Ties
@@ -45,13 +48,26 @@ def extreme_reply(
     fixed = Stage((1, *stage.actions[1:]), tuple(tables))
     least, most = min(gains.fractions()), max(gains.fractions())
     ascent = Ascent(least - 1, WIDTH)
-    *_, upper = ascent.bounds(by_support(fixed, (0,)), most, attempts or count())
+    branches = (b for b in by_support(fixed, (0,)) if _may_exceed(fixed, b, ascent.lower))
+    *_, upper = ascent.bounds(branches, most, attempts or count())
     mixes = None
     if ascent.witness and upper - ascent.lower <= WIDTH:
         mixes = tuple(ascent.witness.mix(i, n) for i, n in enumerate(stage.actions) if i)
     ends = (Fraction(leader[0], scale) + sign * end for end in (max(least, ascent.lower), upper))
     lower, upper = sorted(ends)
     return Extreme(lower, upper, mixes)
+
+
+def _may_exceed(stage: Stage, branch: Branch, goal: Fraction) -> bool:
+    """With four unknowns z3 often stalls where a covering is quick; with more, both are slow."""
+    ring = branch.top.context()
+    if ring.nvars() != 4:
+        return True
+    covering = Covering(ring, ring.nvars())
+    return any(
+        covering.satisfy([*piece.loosened(fmpq(1, 2**20)), piece.margin(goal)])
+        for piece in solved(stage, branch)
+    )
 
 
 def _lowest_terms(payoffs: list[int]) -> Table:
