@@ -73,8 +73,8 @@ class Estimate(NamedTuple):
 
 def estimate_of(case: Case) -> Estimate:
     game, shape = case.game, _shape(case.game)
-    case.get(ESTIMATES[1])  # a case without one is meant for another check
     require_one_follower(game)
+    case.get(ESTIMATES[1])  # a case without one is meant for another check
     rewards = [_rewards(game, player) for player in (0, 1)]
     for player, name in enumerate(ESTIMATES):
         if name in case.parameters:

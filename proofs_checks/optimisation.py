@@ -94,7 +94,7 @@ def _optimisation_error(case: Case, plans: Sequence[Plan]) -> Statement:
     return Statement(
         printed=provided(
             bool(best.attained),
-            "the game has an equilibrium",
+            "a game with an equilibrium",
             AtMost(error, printed + granted, "opt <= eps H an episode"),
         ),
         repaired=[

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from snecheck.properties.statements import require
 from snecheck.verify.arrays import read_array, shape_of
 from snecheck.verify.errors import InputError
 from snecheck.verify.game import Game
+from snecheck.verify.learning.choices import Chooser
 from snecheck.verify.learning.nets import named_net, shifted
 from snecheck.verify.learning.offline import Visits, episodes_in
 from snecheck.verify.learning.online import Episode, run_online
@@ -100,14 +102,25 @@ class Case:
     def run(self, kind: type[Planner] = Planner) -> list[Episode]:
         """Algorithm 1 for that many `episodes`, from `seed`, with the `visits` as its past."""
         episodes = self.whole("episodes", 1, minimum=1, limit=MAX_REPLAYED_EPISODES)
-        planner = self.planner(kind)
+        planner = _sharing(self.planner(kind))
         past = planner.tallied(self.visits().items())
         return list(run_online(planner, episodes, self.whole("seed", 0), past))
 
     def offline_plan(self, kind: type[Planner] = Planner) -> Plan:
         """Algorithm 3 on the `visits`."""
-        planner = self.planner(kind, offline=True)
+        planner = _sharing(self.planner(kind, offline=True))
         return planner.plan(planner.tallied(self.visits().items()))
+
+
+def _sharing(planner: Planner) -> Planner:
+    """Many cases may be on one game, whose stage solvers are then prepared once."""
+    planner.choosers = _choosers(planner.game, planner.settings.eta)
+    return planner
+
+
+@lru_cache(maxsize=2)
+def _choosers(game: Game, eta: Fraction) -> list[list[Chooser]]:
+    return Planner(game, Settings(beta=Fraction(0), eta=eta)).choosers
 
 
 NO_GAME = Game.from_payoffs([0])  # for the cases of lemmas that are not about a game

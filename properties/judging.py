@@ -74,10 +74,11 @@ def judge(claim: Claim, check: Check, case: Any, fault: Fault | None = None) -> 
         for hypothesis, met in statement.given.items():
             if not met:
                 raise Inapplicable(hypothesis)
+        forms = [_listed(form) for form in (statement.printed, statement.repaired)]
     except Inapplicable as unmet:
         return Judgement({form: Tally(unmet=Counter([str(unmet)])) for form in FORMS}, {}, {})
     judgement = Judgement({}, {}, shown_numbers(dict(statement.shown)))
-    for form, assertion in zip(FORMS, (statement.printed, statement.repaired)):
+    for form, assertion in zip(FORMS, forms):
         if isinstance(assertion, Inapplicable):
             judgement.forms[form] = Tally(unmet=Counter([str(assertion)]))
         elif assertion is not None:
@@ -101,9 +102,16 @@ def judge(claim: Claim, check: Check, case: Any, fault: Fault | None = None) -> 
     return judgement
 
 
-def _decide(assertion: Assertion, scores: dict[str, float]) -> tuple[Tally, Comparison | None]:
+def _listed(form: Assertion | Inapplicable | None) -> list[Comparison] | Inapplicable | None:
+    """Run a generator now, as it may still find that a hypothesis fails."""
+    return form if form is None or isinstance(form, Inapplicable) else list(comparisons(form))
+
+
+def _decide(
+    assertion: list[Comparison], scores: dict[str, float]
+) -> tuple[Tally, Comparison | None]:
     tally, violated = Tally(cases=1), None
-    for comparison in comparisons(assertion):
+    for comparison in assertion:
         tally.informative = 1  # an empty list of comparisons shows nothing
         verdict = comparison.decide()
         if verdict is None:

@@ -110,21 +110,18 @@ def explore(
         run()
 
 
-def strategy_for(check: Check, game: Game | None) -> st.SearchStrategy[Any] | None:
-    """None if the check draws nothing, or cannot be turned on that game."""
+def _strategy(check: Check, game: Game | None) -> st.SearchStrategy[Any]:
     over = check.over
-    if over is None:
-        return None
     if isinstance(over, st.SearchStrategy):
         return over if game is None else over.map(lambda case: _swap_game(case, game))
-    strategy = over() if game is None else over(st.just(game))
-    if not isinstance(strategy, st.SearchStrategy):
-        raise InputError(f"{check.name}: `over` must be a Hypothesis strategy")
-    return strategy
+    if not callable(over):
+        raise InputError("`over` must be a Hypothesis strategy")
+    return over() if game is None else over(st.just(game))
 
 
 def _swap_game(case: Any, game: Game) -> Game:
-    hypothesis.assume(isinstance(case, Game))
+    if not isinstance(case, Game):
+        raise _Enough  # the check is not about one game
     return game
 
 
@@ -210,9 +207,9 @@ def _run(shard: Shard) -> Tallies:
     if shard.number == LISTED:
         for case in [*search.check.cases, *(search.check.pinned if shard.pinned else ())]:
             search.record(case)
-    elif (strategy := strategy_for(search.check, shard.game)) is not None:
+    else:
         with suppress(_Enough, _RefutedError):
-            search.generate(strategy)
+            search.generate(_strategy(search.check, shard.game))
     if shard.shrink:
         return {shard.shrink: search.smallest or Tally()}
     return dict(search.tallies)

@@ -72,7 +72,8 @@ def _with_data(game: Game, drawn: dict[str, Any], explore: bool = False) -> Case
     behaviour = uniform_policy(game) if explore else decode_policy(game, drawn["behaviour"])
     visits = count_visits(behave(game, behaviour, drawn["size"], drawn["seed"]))
     rows = [[h + 1, *cell, times] for (h, *cell), times in sorted(visits.items())]
-    return Case(game, {"visits": rows, **{name: drawn[name] for name in ("beta", "net", "seed")}})
+    beta = drawn["beta"] * max(1, Fraction(game.horizon - 1, 2))  # E needs it to grow with V
+    return Case(game, {"visits": rows, "beta": beta, "net": drawn["net"], "seed": drawn["seed"]})
 
 
 def datasets(

@@ -108,7 +108,7 @@ def result_of(
     elif total.undecided:
         verdict, reason = "inconclusive", f"{total.undecided} cases were not decided by intervals"
     elif own_game and not total.informative:
-        verdict, reason = "inapplicable", "it is trivially true on this game"
+        verdict, reason = "inapplicable", "it was trivially true in every case on this game"
     elif not own_game and counts.informative < _needed(counts, examples):
         verdict, reason = "inconclusive", f"only {counts.informative} cases were informative"
     known_false = claim.erratum is not None and form == "printed"

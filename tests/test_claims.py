@@ -2,6 +2,7 @@ import json
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import snecheck
@@ -153,6 +154,26 @@ _MOVED_BY_FOLLOWER = [[[[[1, 0], [0, 1]]]] * 2] * 2
 def test_a_failed_hypothesis_makes_a_claim_inapplicable(game, hypothesis):
     result = snecheck.check("C.5", game=game, examples=10)["C.5"]
     assert result.verdict == "inapplicable" and hypothesis in result.reason
+
+
+@pytest.mark.parametrize(
+    ("actions", "movers", "horizon"),
+    [
+        ((2,), 1, 2),
+        ((1, 1), 1, 1),
+        ((2, 2), 2, 2),
+        ((2, 2, 2), 1, 2),
+        ((3, 2, 2), 1, 2),
+        ((2, 2, 2, 2), 1, 1),
+    ],
+)
+def test_every_kind_of_game_gets_a_verdict_on_every_claim(actions, movers, horizon):
+    random = np.random.default_rng(1)
+    rewards = random.integers(-2, 3, (len(actions), horizon, 2, *actions)) / 2
+    moves = random.multinomial(4, [0.5, 0.5], (horizon, 2, *actions[:movers])) / 4
+    report = snecheck.check(game=Game.from_arrays(rewards, moves), examples=3)
+    assert report and len({result.id for result in report}) == 28
+    assert report["C.8"].cases == 3
 
 
 def test_the_printed_theorem_is_refuted_on_a_users_signed_game():

@@ -48,7 +48,10 @@ class Planner:
 
     @cached_property
     def choosers(self) -> list[list[Chooser]]:
-        return [[self.chooser(h, x) for x in range(self.game.states)] for h in range(self.horizon)]
+        game, rule = self.game, (self.settings.ties, self.settings.eta)
+        return [
+            [chooser(game, h, x, *rule) for x in range(game.states)] for h in range(self.horizon)
+        ]
 
     def no_data(self) -> Data:
         return (no_data(self.game, self.settings.ridge),) * self.horizon
@@ -112,9 +115,6 @@ class Planner:
         scale = g.scale if low < high else 1  # a constant needs no denominator
         low, high = low * scale, high * scale
         return Vector([low if n < low else high if n > high else n for n in g.numerators], scale)
-
-    def chooser(self, h: int, x: int) -> Chooser:
-        return chooser(self.game, h, x, self.settings.ties, self.settings.eta)
 
     def choose(self, h: int, net_g: Vector) -> Sequence[Choice]:
         (g, scale), count = net_g, self.actions
