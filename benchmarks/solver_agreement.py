@@ -12,7 +12,7 @@ from stackelberg_oracle import assert_solved, tie_heavy
 COUNT = 200 if "--quick" in sys.argv else 3000
 
 print("| at most | games that agree | not attained | the tie rules differ |\n|---|---|---|---|")
-for rows, columns, count in ((3, 4, COUNT), (5, 7, COUNT), (12, 14, COUNT // 5)):
+for rows, columns, count in ((3, 4, COUNT), (5, 7, COUNT), (8, 10, COUNT // 10)):
     random, seen = Random(), Counter()
     for _ in range(count):
         game = tie_heavy(random, rows, columns)

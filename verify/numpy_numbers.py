@@ -75,7 +75,8 @@ def _last_simple_convergent(size: Array) -> Array:
     """Its denominator. Cutting a double to the grid moves it too little to change a near one."""
     b = (size % 1 * GRID).astype(np.int64)
     a = np.full_like(b, GRID)
-    last, q = np.ones_like(b), np.ones_like(b)
+    last: Array = np.ones_like(b)
+    q = last
     previous, beyond = np.zeros_like(b), MAX_FLOAT_DENOMINATOR + 1
     while np.count_nonzero(simple := q < beyond):
         last = np.where(simple, q, last)
