@@ -146,15 +146,20 @@ class _Search:
                 self.tallies[form].add(tally)
         return self.seen[key]
 
+    @property
+    def valid(self) -> int:
+        """The cases so far that met the hypotheses: those of the repaired form, if there is one."""
+        counts = {form: tally.cases for form, tally in self.tallies.items() if tally.cases}
+        return counts.get("repaired", counts.get("printed", 0))
+
     def finished(self) -> bool:
         if self.shard.shrink and self.smallest:
             return False
         if self.fault and self.tallies[self.claim.sound_form].refuting:
             return True
-        counts = {form: tally.cases for form, tally in self.tallies.items() if tally.cases}
-        if self.shard.game and not counts and len(self.seen) >= MAX_MISSES:
+        if self.shard.game and not self.valid and len(self.seen) >= MAX_MISSES:
             return True
-        return counts.get("repaired", counts.get("printed", 0)) >= self.shard.examples
+        return self.valid >= self.shard.examples
 
     def test(self, case: Any) -> None:
         judgement = self.record(case)
@@ -173,11 +178,10 @@ class _Search:
         shard = self.shard
         for turn in range(MAX_ROUNDS):
             known = len(self.seen)
-            valid = max((tally.cases for tally in self.tallies.values()), default=0)
-            size = max(MIN_ROUND, shard.examples - valid)
+            size = max(MIN_ROUND, shard.examples - self.valid)
             seed = f"{shard.seed} {shard.claim} {shard.check} {shard.number} {turn}"
             explore(strategy, self.test, size, seed, shrink=bool(shard.shrink))
-            if len(self.seen) == known or not any(t.cases for t in self.tallies.values()):
+            if len(self.seen) == known or not self.valid:
                 return  # the domain is used up, or the hypotheses never hold
 
 
