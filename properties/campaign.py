@@ -32,12 +32,19 @@ class Journal:
     def __init__(self, path: Path | None) -> None:
         self.path = path
         self.finished: dict[str, Tallies] = {}
+        self._first: dict[tuple[object, ...], int] = {}  # the earliest shard to refute each form
         for line in path.read_bytes().splitlines() if path and path.exists() else ():
             with suppress(ValueError, TypeError, AttributeError, KeyError):
                 key, forms = json.loads(line)
                 self.finished[key] = {form: Tally.from_dict(t) for form, t in forms.items()}
 
     def keep(self, shard: Shard, tallies: Tallies) -> None:
+        for form, tally in tallies.items():
+            place = (shard.claim, shard.check, shard.fault, shard.shrink, form)
+            if tally.counterexample and shard.number <= self._first.get(place, shard.number):
+                self._first[place] = shard.number
+            else:
+                tally.counterexample = None  # only the first is shown, and there may be thousands
         self.finished[shard.key] = tallies
         if self.path:
             line = json.dumps([shard.key, {form: t.to_dict() for form, t in tallies.items()}])

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout, suppress
 from hashlib import blake2b
+from threading import RLock
 from traceback import extract_tb
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -31,6 +32,8 @@ LISTED = -1  # the number of the shard that holds a check's fixed and pinned cas
 MAX_ROUNDS = 12
 MIN_ROUND = 20
 MAX_MISSES = 40  # on a given game, after this many cases and none that meets the hypotheses
+
+_ONE_AT_A_TIME = RLock()  # a shard changes process-wide state, and Dask workers have threads
 
 Tallies = dict[Form, Tally]
 
@@ -202,7 +205,11 @@ def blaming(owner: str | None) -> Iterator[None]:
 
 
 def run_shard(shard: Shard) -> Tallies:
-    with blaming(None if shard.trusted else shard.claim), redirect_stdout(sys.stderr):
+    with (
+        _ONE_AT_A_TIME,
+        blaming(None if shard.trusted else shard.claim),
+        redirect_stdout(sys.stderr),
+    ):
         return _run(shard)
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from snecheck.files.text import FilePath, in_file, read_json
 from snecheck.verify.errors import InputError
 from snecheck.verify.game_data import require_version
+from snecheck.wording import numbers
 
 
 class Recheck(NamedTuple):
@@ -46,4 +47,4 @@ def _recheck(data: Any, lemma: FilePath | None) -> Recheck:
     from snecheck.verify.certificates_check import check_certificate
 
     problems = check_certificate(data)
-    return Recheck("certificate", f"the {data['ties']} value is {data['value']}", problems)
+    return Recheck("certificate", f"the {data['ties']} value is {numbers(data['value'])}", problems)

@@ -1,0 +1,18 @@
+"""Run every benchmark, or those named: python benchmarks/run.py [--quick] [NAME...]"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+NAMES = (
+    *("solver", "solver_wide", "followers", "robust", "learner", "generating", "checks"),
+    *("guard", "reading", "solver_agreement", "followers_agreement"),
+)
+
+if __name__ == "__main__":
+    options = [word for word in sys.argv[1:] if word.startswith("-")]
+    for name in [word for word in sys.argv[1:] if word not in options] or NAMES:
+        print(f"\n## {name}\n", flush=True)
+        subprocess.run(
+            [sys.executable, Path(__file__).with_name(f"{name}.py"), *options], check=True
+        )
