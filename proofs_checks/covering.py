@@ -13,7 +13,6 @@ from snecheck.proofs_checks.matrices import (
     definite_start,
     entries,
     lemma_cases,
-    matrix,
     rows_of_quarters,
     scalar_matrix,
     semidefinite,
@@ -22,7 +21,7 @@ from snecheck.proofs_checks.setting import squared_norm
 from snecheck.properties.cases import NO_GAME, Case
 from snecheck.properties.claims import Fault, claim
 from snecheck.properties.statements import AtMost, Comparison, Statement, holds, require
-from snecheck.verify.algebraic import rational
+from snecheck.verify.algebraic import matrix, rational
 from snecheck.verify.intervals import Value, sqrt
 from snecheck.verify.learning.decomposition import mean
 from snecheck.verify.learning.nets import ParameterGrid, quadratic_form

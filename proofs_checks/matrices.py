@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from snecheck.properties.cases import NO_GAME, Case
 from snecheck.properties.draws import tape
 from snecheck.properties.statements import require
-from snecheck.verify.algebraic import fraction, rational
+from snecheck.verify.algebraic import fraction, matrix
 from snecheck.verify.arrays import nest
 from snecheck.verify.matrices import Matrix, is_semidefinite
 from snecheck.verify.rationals import Exact
@@ -19,10 +19,6 @@ Rows = Sequence[Sequence[Exact]]
 
 MAX_DIMENSION = 12
 DEFINITE = "a positive definite matrix to start from"
-
-
-def matrix(rows: Rows) -> fmpq_mat:
-    return fmpq_mat([[rational(entry) for entry in row] for row in rows])
 
 
 def scalar_matrix(dimension: int, value: Exact = 1) -> list[list[Fraction]]:

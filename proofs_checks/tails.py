@@ -13,7 +13,6 @@ from snecheck.proofs_checks.matrices import (
     definite_matrices,
     definite_start,
     lemma_cases,
-    matrix,
     rows_of_quarters,
     scalar_matrix,
     vectors_of,
@@ -21,7 +20,7 @@ from snecheck.proofs_checks.matrices import (
 from snecheck.properties.cases import NO_GAME, Case
 from snecheck.properties.claims import Fault, claim
 from snecheck.properties.statements import AtMost, Statement, require
-from snecheck.verify.algebraic import fraction, rational
+from snecheck.verify.algebraic import fraction, matrix, rational
 from snecheck.verify.intervals import Value, compare, enclosure, log
 
 MAX_STEPS = 100

@@ -41,6 +41,17 @@ def test_floats(dtype):
         assert flatten(values.tolist(), values.shape, "") == expected
 
 
+@pytest.mark.parametrize("planted", [[], [0.0, -1 / 3, 0.5, 999983 / 999999, 7.0], [1e-300]])
+@pytest.mark.parametrize("repeats", [1, 3])
+def test_arbitrary_doubles_with_a_few_simple_ones(planted, repeats):
+    values = np.random.default_rng(2).normal(size=60)
+    values[10 : 10 + len(planted)] = planted
+    table = np.tile(values, (repeats, 1))
+    expected = tuple(map(by_the_rule, values))
+    assert Game.from_payoffs(table, table.tolist()).rewards == ((((expected,) * repeats,),),) * 2
+    assert flatten(table, table.shape, "") == list(expected) * repeats
+
+
 @pytest.mark.parametrize(
     "table",
     [

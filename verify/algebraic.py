@@ -19,6 +19,10 @@ def rational(value: Exact) -> fmpq:
     return fmpq(value.numerator, value.denominator)
 
 
+def matrix(rows: Iterable[Iterable[Exact]]) -> fmpq_mat:
+    return fmpq_mat([[*map(rational, row)] for row in rows])
+
+
 @total_ordering
 class Real:
     """The only root in [low, high] of an irreducible polynomial. The interval narrows with use.

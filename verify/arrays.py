@@ -9,7 +9,7 @@ from operator import countOf
 from typing import Any
 
 from snecheck.verify.errors import InputError, quoted
-from snecheck.verify.rationals import Exact, Ratio, exact, float_ratio
+from snecheck.verify.rationals import MANY, Exact, Numbers, Ratio, exact, float_ratio
 from snecheck.verify.tables import IntegerRows, Table, Vector
 
 MAX_DEPTH = 32
@@ -44,27 +44,31 @@ def index_text(position: int, shape: Sequence[int]) -> str:
 
 def flatten(data: Any, shape: Sequence[int], place: str) -> list[Exact]:
     """The entries in row-major order."""
-    entries = _read(data, shape, place)
-    if type(entries[0]) is int:
+    entries, scale = _read(data, shape, place)
+    if scale == 1:
         return entries
-    known = {(p, q): p if q == 1 else Fraction(p, q) for p, q in set(entries)}
-    return [known[ratio] for ratio in entries]
+    ratios = [(n, scale) for n in entries] if scale else entries
+    known = {(p, q): p if q == 1 else Fraction(p, q) for p, q in set(ratios)}
+    return [known[ratio] for ratio in ratios]
 
 
 def read_vectors(data: Any, shape: Sequence[int], place: str) -> list[Vector]:
     """Each row along the last axis."""
-    entries = _read(data, shape, place)
+    entries, scale = _read(data, shape, place)
     rows = nest(entries, (-1, shape[-1]))
-    return [Vector(row, 1) if type(entries[0]) is int else Vector.of_ratios(row) for row in rows]
+    return [Vector(row, scale) if scale else Vector.of_ratios(row) for row in rows]
 
 
-def _read(data: Any, shape: Sequence[int], place: str) -> list[Any]:
-    """The entries in row-major order: all of them `int`, or else all of them `Ratio`."""
+def _read(data: Any, shape: Sequence[int], place: str) -> Numbers:
+    """The entries in row-major order."""
     if _is_plain_array(data) and data.shape == tuple(shape):
-        from snecheck.verify.numpy_numbers import read_numbers
+        if data.size >= MANY:
+            from snecheck.verify.numpy_numbers import read_numbers
 
-        if numbers := read_numbers(data.ravel()):
-            return numbers
+            if numbers := read_numbers(data.ravel()):
+                return numbers
+        elif data.dtype.char in "dl":  # Python's own float and int stand for these exactly
+            data = data.tolist()
     level = [data]
     for depth, size in enumerate(shape):
         for position, item in enumerate(level):
@@ -75,8 +79,8 @@ def _read(data: Any, shape: Sequence[int], place: str) -> list[Any]:
         level = list(chain.from_iterable(level))
     kinds = set(map(type, level))
     if kinds == {int}:
-        return level
-    if kinds == {float} and len(level) > 100 and (numpy := sys.modules.get("numpy")):
+        return level, 1
+    if kinds == {float} and len(level) >= MANY and (numpy := sys.modules.get("numpy")):
         from snecheck.verify.numpy_numbers import read_numbers
 
         if numbers := read_numbers(numpy.array(level)):
@@ -95,7 +99,7 @@ def _read(data: Any, shape: Sequence[int], place: str) -> list[Any]:
         except (InputError, TypeError):
             ratio = exact(item, place + index_text(position, shape)).as_integer_ratio()
         ratios.append(ratio)
-    return ratios
+    return ratios, None
 
 
 def nest(entries: Sequence[Any], shape: Sequence[int]) -> Any:
@@ -112,16 +116,18 @@ def read_array(data: Any, shape: Sequence[int], place: str) -> Any:
 
 def read_tables(data: Any, shape: Sequence[int], players: int, place: str) -> list[Table]:
     """Payoffs ...[a][b1]...[bN], as tables with a row for each a and a column for each joint b."""
-    entries = _read(data, shape, place)
+    entries, scale = _read(data, shape, place)
     height, *replies = shape[-players:]
-    build = Table if type(entries[0]) is int else Table.of_ratios
-    return [build(rows) for rows in nest(entries, (-1, height, prod(replies)))]
+    tables = nest(entries, (-1, height, prod(replies)))
+    return [Table(rows, scale) if scale else Table.of_ratios(rows) for rows in tables]
 
 
 def integer_matrix(data: Any) -> IntegerRows | None:
     """The rows, if this is plainly a matrix of whole numbers: the usual case, kept short."""
     if type(data) is not list:
         if not (_is_plain_array(data) and data.ndim == 2 and data.dtype.kind in "iuf"):
+            return None
+        if data.item(0) % 1:
             return None
         if data.size > 64:
             from snecheck.verify.numpy_numbers import whole_numbers

@@ -126,10 +126,9 @@ def _largest_miss(design: Table, measures: Vectors, moves: Moves) -> tuple[Exact
 
 def _shortest_measures(design: Table, moves: Moves) -> list[list[list[Fraction]]]:
     """The least-squares fit of least norm: if any measures meet a norm bound, these do."""
-    from flint import fmpq, fmpq_mat
+    from flint import fmpq_mat
 
-    def matrix(rows: Any) -> Any:
-        return fmpq_mat([[fmpq(n.numerator, n.denominator) for n in row] for row in rows])
+    from snecheck.verify.algebraic import fraction, matrix
 
     phi = matrix(design.entries)
     echelon, rank = phi.rref()
@@ -139,7 +138,4 @@ def _shortest_measures(design: Table, moves: Moves) -> list[list[list[Fraction]]
     reduced = (phi * basis).transpose()
     inverse = basis * (reduced * reduced.transpose()).solve(reduced)
     fits = (inverse * matrix(row for table in step for row in table.entries) for step in moves)
-    return [
-        [[Fraction(int(n.p), int(n.q)) for n in row] for row in fit.transpose().tolist()]
-        for fit in fits
-    ]
+    return [[[*map(fraction, row)] for row in fit.transpose().tolist()] for fit in fits]

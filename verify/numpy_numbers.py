@@ -1,11 +1,18 @@
 """The number rules applied to a whole numpy array at once."""
 
+from math import frexp, lcm
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from snecheck.verify.rationals import DENSE_DOUBLES, MAX_FLOAT_DENOMINATOR, Ratio, float_ratio
+from snecheck.verify.rationals import (
+    DENSE_DOUBLES,
+    MAX_FLOAT_DENOMINATOR,
+    Numbers,
+    Ratio,
+    float_ratio,
+)
 
 Array = NDArray[Any]
 GRID = 1 << 62
@@ -20,34 +27,47 @@ def whole_numbers(array: Array) -> list[Any] | None:
     return array.tolist() if array.dtype.kind in "iu" else None
 
 
-def read_numbers(flat: Array) -> list[int] | list[Ratio] | None:
+def read_numbers(flat: Array) -> Numbers | None:
     """None: the entries need looking at one by one, perhaps to name a bad one."""
     if (whole := whole_numbers(flat)) is not None:
-        return whole
+        return whole, 1
     if flat.dtype.kind != "f" or flat.itemsize > 8 or not np.isfinite(flat).all():
         return None
-    if len(flat) < 100:
-        return list(map(float_ratio, flat.tolist() if flat.itemsize == 8 else flat))
     sample = flat[:100]
     if len(set(sample.tolist())) < len(sample):  # repeats: convert each value once
         distinct, places = np.unique(flat, return_inverse=True)
-        return list(map(_float_ratios(distinct).__getitem__, places.tolist()))
-    return _float_ratios(flat)
+        entries, scale = _floats(distinct)
+        return list(map(entries.__getitem__, places.tolist())), scale
+    return _floats(flat)
 
 
-def _float_ratios(flat: Array) -> list[Ratio]:
+def _floats(flat: Array) -> Numbers:
+    size = np.abs(flat)
+    if flat.itemsize < 8 or size.max() >= DENSE_DOUBLES:
+        return _float_ratios(flat, size), None
+    q = _last_simple_convergent(size)
+    p = np.rint(flat * q)
+    places = np.flatnonzero(p / q == flat)
+    p, q = p[places].astype(np.int64), q[places].astype(np.int64)
+    shift = 53 - frexp(size.min(where=size > 0, initial=1))[1]
+    if len(places) > 8 or shift > 128:
+        return _overwrite(list(map(float.as_integer_ratio, flat.tolist())), places, p, q), None
+    # Arbitrary doubles: nearly all keep their binary values, so one shift makes them whole.
+    numerators = list(map(int, np.ldexp(flat, shift).tolist()))
+    if (factor := lcm(*q.tolist())) > 1:
+        numerators = [factor * numerator for numerator in numerators]
+    for place, top, bottom in zip(places.tolist(), p.tolist(), q.tolist()):
+        numerators[place] = top * (factor // bottom) << shift
+    return numerators, factor << shift
+
+
+def _float_ratios(flat: Array, size: Array) -> list[Ratio]:
     """`float_ratio` of each entry, by continued fractions of its rounding interval in int64.
 
     An interval whose ends are off the grid is widened. Finding no simple fraction in it is
     still final, and an entry that has one is settled alone.
     """
     ratios = list(map(float.as_integer_ratio, flat.tolist()))
-    size = np.abs(flat)
-    if flat.itemsize == 8 and size.max() < DENSE_DOUBLES:
-        q = _last_simple_convergent(size)
-        p = np.rint(flat * q)
-        simple = p / q == flat
-        return _overwrite(ratios, np.flatnonzero(simple), p[simple].astype(np.int64), q[simple])
     places = np.flatnonzero((size != np.floor(size)) & (size > 2.0**-21))
     size = size[places]
     wide = size.astype(np.float64)
@@ -73,15 +93,15 @@ def _overwrite(ratios: list[Ratio], places: Array, p: Array, q: Array) -> list[R
 
 def _last_simple_convergent(size: Array) -> Array:
     """Its denominator. Cutting a double to the grid moves it too little to change a near one."""
-    b = (size % 1 * GRID).astype(np.int64)
-    a = np.full_like(b, GRID)
-    last: Array = np.ones_like(b)
-    q = last
-    previous, beyond = np.zeros_like(b), MAX_FLOAT_DENOMINATOR + 1
-    while np.count_nonzero(simple := q < beyond):
-        last = np.where(simple, q, last)
-        a, (term, b) = b, np.divmod(a, np.maximum(b, 1))
-        previous, q = q, np.minimum(np.minimum(np.maximum(term, 1), beyond) * q + previous, beyond)
+    b = (np.modf(size)[0] * GRID).astype(np.int64)
+    a, q = np.full_like(b, GRID), np.ones(len(b))
+    previous, last = 0 * q, q.copy()
+    with np.errstate(divide="ignore"):  # once a remainder is 0, so is every later term
+        while np.count_nonzero((q <= MAX_FLOAT_DENOMINATOR) & (b > 0)):
+            for _ in range(4):
+                a, (term, b) = b, np.divmod(a, b)
+                previous, q = q, term * q + previous  # exact for as long as it is simple
+                np.maximum(last, q * (q <= MAX_FLOAT_DENOMINATOR), out=last)
     return last
 
 

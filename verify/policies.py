@@ -10,7 +10,7 @@ from snecheck.verify.dynamics import read_distributions
 from snecheck.verify.errors import InputError
 from snecheck.verify.game import Game
 from snecheck.verify.stages import Mix, Profile, joint, payoff, uniform
-from snecheck.verify.tables import Table, Vector, dot
+from snecheck.verify.tables import Table, Vector, dot, mix_rows
 
 PlayerPolicy = tuple[tuple[Mix, ...], ...]  # [h][x]
 Policy = tuple[PlayerPolicy, ...]  # [player][h][x]
@@ -64,7 +64,7 @@ def next_states(game: Game, h: int, x: int, profile: Profile) -> Vector:
     """The distribution of x' when the profile is played in one stage."""
     weights, scale = joint(profile[:1] if game.leader_controller else profile)
     rows, total = game.moves[h][x].integers
-    return Vector([dot(weights, column) for column in zip(*rows)], scale * total)
+    return Vector(mix_rows({j: w for j, w in enumerate(weights) if w}, rows), scale * total)
 
 
 def occupancies(game: Game, policy: Policy) -> list[tuple[Fraction, ...]]:

@@ -12,10 +12,12 @@ from snecheck.verify.errors import InputError, quoted
 
 Exact = int | Fraction
 Ratio = tuple[int, int]  # in lowest terms, with a positive denominator
+Numbers = tuple[list[Any], int | None]  # numerators and their denominator, or `Ratio`s and None
 Number = int | Fraction | float | str  # what public functions accept
 
 MAX_EXPONENT = 10_000
 MAX_FLOAT_DENOMINATOR = 10**6
+MANY = 40  # from this many floats, numpy reads them faster than a loop
 DENSE_DOUBLES = 4096  # below this, only a double's last simple convergent can round to it
 PLAIN_DIGITS = 600  # int() and str() may be capped as low as 640 digits
 

@@ -18,6 +18,18 @@ def dot(left: Iterable[int], right: Iterable[int]) -> int:
     return sum(map(mul, left, right))
 
 
+def mix_rows(weights: dict[int, int], rows: Sequence[Sequence[int]]) -> list[int]:
+    """The weighted sum of rows. Most commitments mix two or three."""
+    if len(weights) == 2:
+        (a, u), (b, v) = weights.items()
+        return [u * x + v * y for x, y in zip(rows[a], rows[b])]
+    if len(weights) == 3:
+        (a, u), (b, v), (c, w) = weights.items()
+        return [u * x + v * y + w * z for x, y, z in zip(rows[a], rows[b], rows[c])]
+    factors = list(weights.values())
+    return [dot(factors, column) for column in zip(*[rows[a] for a in weights])]
+
+
 class Vector(NamedTuple):
     """Entry i is numerators[i] / scale, with scale > 0 and not always the least such."""
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from snecheck.verify.algebraic import fraction, rational
 from snecheck.verify.game import Game
 from snecheck.verify.policies import Step
 from snecheck.verify.rationals import brief, exact
@@ -57,10 +58,8 @@ def _parsed(text: str) -> fmpq:
     return rational(exact(text))
 
 
-def rational(number: Token) -> fmpq:
-    if isinstance(number, str):
-        return _parsed(number)
-    return fmpq(number.numerator, number.denominator)
+def token_value(number: Token) -> fmpq:
+    return _parsed(number) if isinstance(number, str) else rational(number)
 
 
 def rationals(vector: Vector) -> list[fmpq]:
@@ -71,10 +70,6 @@ def nested_rationals(numbers: Any) -> Any:
     if isinstance(numbers, int | Fraction):
         return rational(numbers)
     return list(map(nested_rationals, numbers))
-
-
-def fraction(number: fmpq) -> Fraction:
-    return Fraction(int(number.numerator), int(number.denominator))
 
 
 def shown(number: fmpq) -> str:

@@ -14,11 +14,11 @@ from snecheck.properties.guard.records import (
     Mismatch,
     Record,
     Rows,
-    rational,
     rationals,
     shown,
 )
 from snecheck.properties.guard.regions import MARGIN, least_depth
+from snecheck.verify.algebraic import rational
 from snecheck.verify.arrays import index_text
 from snecheck.verify.learning.choices import Choice, choice_of
 from snecheck.verify.learning.planner import Data, Plan, Planner

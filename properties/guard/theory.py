@@ -9,13 +9,12 @@ from flint import fmpq
 from snecheck.properties.guard.records import (
     Mismatch,
     Record,
-    fraction,
     nested_rationals,
-    rational,
     rationals,
     shown,
 )
 from snecheck.properties.guard.replay import Replay
+from snecheck.verify.algebraic import fraction, rational
 from snecheck.verify.arrays import index_text, nest
 from snecheck.verify.learning.decomposition import Cells, Ledger, Model, Parts, Rival, chances_of
 from snecheck.verify.learning.planner import Data

@@ -8,14 +8,21 @@ from hashlib import sha256
 from pathlib import Path
 
 from snecheck.checking import DEFAULT_EXAMPLES, DEFAULT_SEED, Report, check
-from snecheck.cli.terminal import Exit, note, print_json, print_lines, print_table, progress
+from snecheck.cli.terminal import (
+    FINDINGS,
+    Exit,
+    note,
+    print_json,
+    print_lines,
+    print_table,
+    progress,
+)
 from snecheck.files.games import load
 from snecheck.files.text import in_file, require_writable, write_json
 from snecheck.properties.verdicts import Result
 from snecheck.reports import junit
 from snecheck.wording import summary, worked_through
 
-FINDINGS = "snecheck-findings"
 _EXITS = {"expected": Exit.EXPECTED, "finding": Exit.FINDING, "inconclusive": Exit.INCONCLUSIVE}
 
 

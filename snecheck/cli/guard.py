@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import Any
 
 from snecheck.cli.audit import EXITS
-from snecheck.cli.terminal import note, print_json, print_lines, progress
+from snecheck.cli.terminal import FINDINGS, note, print_json, print_lines, progress
 from snecheck.files.text import require_writable
 from snecheck.guarding import run_guard
 from snecheck.properties.guard.calls import Target, Worker
@@ -33,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--tolerance", type=float, help=f"as a share of each player's payoff range ({defaults})")
     add("--timeout", type=float, metavar="S", help=f"seconds for each call ({Budget.timeout:g})")
     add("--max-size", type=int, metavar="N", help="most actions (20, if answers stay quick)")
-    add("--out", metavar="DIR", default="snecheck-findings", help="saved findings (%(default)s)")
+    add("--out", metavar="DIR", default=FINDINGS, help="saved findings (%(default)s)")
     add("--junit", metavar="FILE", default=None, help="also write JUnit XML")
 
     add = parser.add_argument_group("solver and nash").add_argument

@@ -9,6 +9,8 @@ from typing import Any
 
 from snecheck.verify.rationals import texts
 
+FINDINGS = "snecheck-findings"  # where findings go without --out
+
 
 class Exit(IntEnum):
     EXPECTED = 0

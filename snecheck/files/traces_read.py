@@ -8,7 +8,7 @@ from typing import Any
 from snecheck.files.text import FilePath, at, in_file, json_lines
 from snecheck.files.traces import TRACE_VERSION
 from snecheck.files.trajectories import read_steps
-from snecheck.properties.guard.records import Header, Record, Token, rational
+from snecheck.properties.guard.records import Header, Record, Token, token_value
 from snecheck.verify.arrays import flatten, nest
 from snecheck.verify.errors import InputError, quoted
 from snecheck.verify.game import Game
@@ -104,8 +104,8 @@ def _record(data: Any, game: Game, previous: int | None) -> Record:
     return Record(
         episode,
         _steps(data["steps"], game),
-        list(map(rational, q)),
-        list(map(rational, weights)),
+        list(map(token_value, q)),
+        list(map(token_value, weights)),
         nest(list(profiles), grid),
         not decimals,
     )
@@ -124,7 +124,7 @@ def _tokens(data: Any, shape: Sequence[int], place: str) -> list[Token]:
         if not set(map(type, level)) <= {int, str, Fraction}:
             raise InputError
         for word in {token for token in level if type(token) is str}:
-            rational(word)
+            token_value(word)
     except InputError:
         return list(flatten(data, shape, place))
     return level

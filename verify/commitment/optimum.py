@@ -6,11 +6,11 @@ from math import lcm
 
 from snecheck.verify.commitment.pessimism import approach, attain, way_in
 from snecheck.verify.commitment.search import Search
-from snecheck.verify.commitment.simplex import Multipliers, Program, Row, Weights, mix_rows, weigh
+from snecheck.verify.commitment.simplex import Multipliers, Program, Row, Weights, weigh
 from snecheck.verify.errors import OutOfTimeError
 from snecheck.verify.rationals import quotient
 from snecheck.verify.stages import Mix, Stage, StageAnswer, Ties, pure
-from snecheck.verify.tables import Table
+from snecheck.verify.tables import Table, mix_rows
 
 _ZERO = Fraction(0)
 

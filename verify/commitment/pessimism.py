@@ -5,7 +5,8 @@ from fractions import Fraction
 from math import gcd
 
 from snecheck.verify.commitment.search import Search, maximise
-from snecheck.verify.commitment.simplex import Multipliers, Program, Weights, mix_rows, weigh
+from snecheck.verify.commitment.simplex import Multipliers, Program, Weights, weigh
+from snecheck.verify.tables import mix_rows
 
 
 def margins(search: Search, action: int, rivals: Iterable[int]) -> list[list[int]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import sub
 from typing import TYPE_CHECKING, NamedTuple
 
-from snecheck.verify.tables import dot
+from snecheck.verify.tables import mix_rows
 
 if TYPE_CHECKING:
     from snecheck.verify.commitment.bases import Basis
@@ -18,18 +18,6 @@ class Multipliers(NamedTuple):
 
     objectives: Weights
     rivals: Weights
-
-
-def mix_rows(weights: Weights, rows: Sequence[Row]) -> Row:
-    """The weighted sum of rows."""
-    if len(weights) == 2:
-        (a, u), (b, v) = weights.items()
-        return [u * x + v * y for x, y in zip(rows[a], rows[b])]
-    if len(weights) == 3:
-        (a, u), (b, v), (c, w) = weights.items()
-        return [u * x + v * y + w * z for x, y, z in zip(rows[a], rows[b], rows[c])]
-    factors = list(weights.values())
-    return [dot(factors, column) for column in zip(*[rows[a] for a in weights])]
 
 
 def weigh(weights: Weights, column: Row) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain
-from math import comb
+from math import comb, lcm
 from operator import mul, sub
 from typing import NamedTuple
 
@@ -40,12 +40,11 @@ Chooser = Callable[[Sequence[int], int], Choice]  # called with g's numerators a
 
 
 def choice_of(game: Game, h: int, x: int, profile: Profile, shortfall: Fraction) -> Choice:
-    reward = payoff(game.stages[h][x].payoffs[0], profile)
-    moves = next_states(game, h, x, profile).fractions()
-    numerators, scale = Vector.of([reward, *profile[0], *moves])
-    split = 1 + game.actions[0]
-    mix, onward = numerators[1:split], numerators[split:]
-    return Choice(profile, numerators[0], mix, onward, scale, joint(profile), shortfall)
+    own = Vector.of([payoff(game.stages[h][x].payoffs[0], profile), *profile[0]])
+    moves = next_states(game, h, x, profile)
+    scale = lcm(own.scale, moves.scale)
+    reward, *mix = own.over(scale)
+    return Choice(profile, reward, mix, moves.over(scale), scale, joint(profile), shortfall)
 
 
 def chooser(game: Game, h: int, x: int, ties: Ties, eta: Fraction) -> Chooser:
