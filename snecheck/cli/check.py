@@ -136,11 +136,8 @@ def _print_claims(report: Report) -> None:
         "finding": "A claim that should hold was refuted",
         "inconclusive": "Not everything was decided",
     }
-    lines += [
-        "",
-        f"{endings[report.status]} (seed {report.seed}). Holding on these cases is evidence, not proof.",
-    ]
-    print_lines(lines)
+    ending = f"{endings[report.status]} (seed {report.seed})."
+    print_lines([*lines, "", f"{ending} Holding on these cases is evidence, not proof."])
 
 
 def _print_faults(report: Report) -> None:
