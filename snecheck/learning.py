@@ -1,7 +1,7 @@
 """`snecheck.learn`: run one of the paper's learners, and measure it exactly."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -14,6 +14,7 @@ from snecheck.verify.game import Game
 from snecheck.verify.intervals import enclosure
 from snecheck.verify.learning.accuracy import Entry, entries, event_holds, slack
 from snecheck.verify.learning.bounds import Sizes
+from snecheck.verify.learning.choices import Choice
 from snecheck.verify.learning.nets import named_net
 from snecheck.verify.learning.offline import behave, count_visits, episodes_in, expected_uncertainty
 from snecheck.verify.learning.online import Episode, run_online
@@ -241,14 +242,16 @@ def _learn_online(
 ) -> OnlineResult:
     game, earned, eta = planner.game, ExactSum(), settings.eta
     curve = Curve(game, settings, played(optimum), episodes) if with_curve else None
-    history = []
+    history, previous = [], list[Sequence[Choice]]()
     with ExitStack() as stack:
         stream = None if trace is None else stack.enter_context(whole_file(trace))
         if stream:
             stream.write(traces.header_line(game, _options(settings, net, episodes, seed)))
         run = _reported(run_online(planner, episodes, seed), episodes, progress)
         for number, episode in enumerate(run, 1):
-            earned.add(value := true_value(game, episode.plan))
+            if previous != (previous := [step.choices for step in episode.plan]):
+                value = true_value(game, episode.plan)
+            earned.add(value)
             if game.followers > 1:  # one follower's stages are always solved to within eta
                 eta = max(eta, shortfall(episode.plan))
             if stream:

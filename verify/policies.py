@@ -81,7 +81,7 @@ def occupancies(game: Game, policy: Policy) -> list[tuple[Fraction, ...]]:
 
 def draw(weights: Sequence[int], total: int, random: Random) -> int:
     """An index drawn exactly, by an integer below the weights' total."""
-    ticket = random.randrange(total)
+    ticket = random.randrange(total) if total > 1 else 0
     for index, weight in enumerate(weights):
         ticket -= weight
         if ticket < 0:

@@ -1,6 +1,6 @@
 """Vectors and matrices of rationals, held as integers over one denominator."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, starmap
@@ -18,16 +18,24 @@ def dot(left: Iterable[int], right: Iterable[int]) -> int:
     return sum(map(mul, left, right))
 
 
+def products(rows: Iterable[Sequence[int]], vector: Collection[int]) -> list[int]:
+    """A matrix times a vector. Short ones are the usual case, and twice as fast spelt out."""
+    size = len(vector)
+    if size == 2:
+        u, v = vector
+        return [u * a + v * b for a, b in rows]
+    if size == 3:
+        u, v, w = vector
+        return [u * a + v * b + w * c for a, b, c in rows]
+    if size == 4:
+        u, v, w, x = vector
+        return [u * a + v * b + w * c + x * d for a, b, c, d in rows]
+    return [sum(map(mul, row, vector)) for row in rows]
+
+
 def mix_rows(weights: dict[int, int], rows: Sequence[Sequence[int]]) -> list[int]:
-    """The weighted sum of rows. Most commitments mix two or three."""
-    if len(weights) == 2:
-        (a, u), (b, v) = weights.items()
-        return [u * x + v * y for x, y in zip(rows[a], rows[b])]
-    if len(weights) == 3:
-        (a, u), (b, v), (c, w) = weights.items()
-        return [u * x + v * y + w * z for x, y, z in zip(rows[a], rows[b], rows[c])]
-    factors = list(weights.values())
-    return [dot(factors, column) for column in zip(*[rows[a] for a in weights])]
+    """The weighted sum of rows."""
+    return products(zip(*map(rows.__getitem__, weights)), weights.values())
 
 
 class Vector(NamedTuple):
@@ -108,7 +116,7 @@ class Table:
 
     def times(self, vector: Vector) -> Vector:
         rows, scale = self.integers
-        return Vector([dot(row, vector.numerators) for row in rows], scale * vector.scale)
+        return Vector(products(rows, vector.numerators), scale * vector.scale)
 
     def plus(self, shift: Vector) -> "Table":
         """Add one number to each row, or, given that many, one to each entry."""

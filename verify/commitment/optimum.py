@@ -10,7 +10,7 @@ from snecheck.verify.commitment.simplex import Multipliers, Program, Row, Weight
 from snecheck.verify.errors import OutOfTimeError
 from snecheck.verify.rationals import quotient
 from snecheck.verify.stages import Mix, Stage, StageAnswer, Ties, pure
-from snecheck.verify.tables import Table, mix_rows
+from snecheck.verify.tables import IntegerRows, Table, mix_rows
 
 _ZERO = Fraction(0)
 
@@ -18,22 +18,29 @@ _ZERO = Fraction(0)
 def solve_one_follower(
     stage: Stage, ties: Ties, within: Fraction, deadline: float | None
 ) -> StageAnswer:
-    """No search is needed if a pure commitment gets the leader its largest payoff outright."""
     leader, follower = stage.payoffs
     if not (leader.wide or follower.wide):
         rows, scale = leader.integers
-        tops = list(map(max, rows))
-        top = max(tops)
-        for a, scores in enumerate(follower.integers[0]):
-            if tops[a] == top:
-                b = scores.index(max(scores))
-                if rows[a][b] == top and scores.count(scores[b]) == 1:
-                    value, profile = (
-                        Fraction(top, scale),
-                        (pure(a, len(rows)), pure(b, len(scores))),
-                    )
-                    return StageAnswer(value, value, True, profile, value)
+        if cell := _obvious_cell(rows, follower.integers[0]):
+            a, b = cell
+            value, profile = (
+                Fraction(rows[a][b], scale),
+                (pure(a, len(rows)), pure(b, len(rows[a]))),
+            )
+            return StageAnswer(value, value, True, profile, value)
     return Commitment(stage, ties, deadline).solve(within)
+
+
+def _obvious_cell(leader: IntegerRows, follower: IntegerRows) -> tuple[int, int] | None:
+    """The optimum, if the leader gets its largest payoff outright or one response is dominant."""
+    tops = list(map(max, leader))
+    a = tops.index(max(tops))
+    b = follower[a].index(max(follower[a]))
+    for scores in (follower[a],) if leader[a][b] == tops[a] else follower:
+        if scores[b] < max(scores) or scores.count(scores[b]) > 1:
+            return None
+    gains = [row[b] for row in leader]
+    return a if gains[a] == tops[a] else gains.index(max(gains)), b
 
 
 class Commitment:

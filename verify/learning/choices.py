@@ -6,10 +6,10 @@ commitment is one of a finite set that depends on the rewards alone.
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from math import comb, lcm
-from operator import mul, sub
+from operator import itemgetter, sub
 from typing import NamedTuple
 
 from snecheck.verify.cones import extreme_rays
@@ -18,8 +18,8 @@ from snecheck.verify.game import Game
 from snecheck.verify.policies import next_states
 from snecheck.verify.replies import reply
 from snecheck.verify.solve import solve_stage
-from snecheck.verify.stages import Mix, Profile, Stage, StageAnswer, Ties, joint, payoff, pure
-from snecheck.verify.tables import Vector, dot
+from snecheck.verify.stages import Profile, Stage, StageAnswer, Ties, joint, payoff, pure
+from snecheck.verify.tables import Vector, dot, products
 
 MAX_BASES = 300  # past this, listing a stage's vertices costs more than solving it each time
 
@@ -27,11 +27,11 @@ MAX_BASES = 300  # past this, listing a stage's vertices costs more than solving
 class Choice(NamedTuple):
     """A profile for one stage, with what the learner needs of it as integers over `scale`."""
 
-    profile: Profile
     reward: int  # the leader's mean reward
     mix: Sequence[int]  # the leader's probabilities
     moves: Sequence[int]  # the true distribution of x', used only to measure regret
     scale: int
+    profile: Profile
     joint: Vector  # the distribution of (a, b)
     shortfall: Fraction  # it is this near the stage's supremum, or nearer
 
@@ -44,7 +44,7 @@ def choice_of(game: Game, h: int, x: int, profile: Profile, shortfall: Fraction)
     moves = next_states(game, h, x, profile)
     scale = lcm(own.scale, moves.scale)
     reward, *mix = own.over(scale)
-    return Choice(profile, reward, mix, moves.over(scale), scale, joint(profile), shortfall)
+    return Choice(reward, mix, moves.over(scale), scale, profile, joint(profile), shortfall)
 
 
 def chooser(game: Game, h: int, x: int, ties: Ties, eta: Fraction) -> Chooser:
@@ -56,13 +56,12 @@ def chooser(game: Game, h: int, x: int, ties: Ties, eta: Fraction) -> Chooser:
         set(_candidates(stage, ties, eta, reach=game.horizon)),
         key=lambda profile: (sum(map(bool, profile[0])), [[-p for p in mix] for mix in profile]),
     )
-    choices = [choice_of(game, h, x, profile, eta) for profile in profiles]
+    choices = [choice_of(game, h, x, profile, eta) for profile in _useful(stage, profiles)]
     factors, _ = Vector.of([Fraction(1, choice.scale) for choice in choices])
     rows = [[f * n for n in (c.reward, *c.mix)] for f, c in zip(factors, choices)]
 
     def choose(g: Sequence[int], scale: int) -> Choice:
-        point = (scale, *g)
-        scores = [sum(map(mul, row, point)) for row in rows]
+        scores = products(rows, (scale, *g))
         return choices[scores.index(max(scores))]
 
     return choose
@@ -93,6 +92,17 @@ def _solving_chooser(game: Game, h: int, x: int, ties: Ties, eta: Fraction) -> C
     return lambda g, scale: best(Vector([n - g[0] for n in g], scale).fractions())
 
 
+def _useful(stage: Stage, profiles: Sequence[Profile]) -> list[Profile]:
+    """Leave out a mix that pays no more than its pure actions do on average: no g favours it."""
+    rewards = [(profile, payoff(stage.payoffs[0], profile)) for profile in profiles]
+    alone = {p[0].index(1): reward for p, reward in sorted(rewards, key=itemgetter(1)) if 1 in p[0]}
+    return [
+        profile
+        for profile, reward in rewards
+        if 1 in profile[0] or reward > sum(p * alone[a] for a, p in enumerate(profile[0]) if p)
+    ]
+
+
 def _candidates(stage: Stage, ties: Ties, eta: Fraction, reach: int) -> Iterator[Profile]:
     """Profiles among which one is within eta of the supremum for every |g| <= reach."""
     count = stage.actions[0]
@@ -102,25 +112,29 @@ def _candidates(stage: Stage, ties: Ties, eta: Fraction, reach: int) -> Iterator
     (leader, scale), (follower, _) = (table.integers for table in stage.payoffs)
     gains, columns = list(zip(*leader)), list(zip(*follower))
     spread = Fraction(max(chain(*leader)) - min(chain(*leader)), scale) + 2 * reach
-    step = Fraction(1, 2 ** int(spread / eta).bit_length()) if eta else Fraction(0)
+    parts = 2 << int(spread / (eta or 1)).bit_length()  # 1/parts of the way in costs under eta
+
+    @cache  # a corner belongs to several regions
+    def answered(weights: tuple[int, ...]) -> Profile:
+        mix = Vector(weights, sum(weights)).fractions()
+        return mix, *reply(stage, mix, ties)
+
     for b, column in enumerate(columns):
         beats = [list(map(sub, column, other)) for other in columns if other != column]
-        corners = [_mix(ray.direction) for ray in extreme_rays(count, beats)]
+        corners = [ray.direction for ray in extreme_rays(count, beats)]
         if ties == "optimistic":
-            yield from ((corner, *reply(stage, corner, ties)) for corner in corners)
+            yield from map(answered, corners)
             continue
-        centre = [sum(weights) / Fraction(len(corners)) for weights in zip(*corners)]
-        if not corners or any(dot(row, Vector.of(centre).numerators) == 0 for row in beats):
+        centre = list(map(sum, zip(*corners)))
+        if not corners or 0 in products(beats, centre):
             continue  # the follower can always refuse a response that is nowhere strictly best
         twins = [list(map(sub, gain, gains[b])) for gain, c in zip(gains, columns) if c == column]
-        for ray in extreme_rays(count, beats + twins):
-            corner = _mix(ray.direction)
-            limit, real = (corner, pure(b, len(columns))), (corner, *reply(stage, corner, ties))
-            yield real
-            if payoff(stage.payoffs[0], real) < payoff(stage.payoffs[0], limit):
-                inside = tuple(p + step * (c - p) for p, c in zip(corner, centre))
-                yield (inside, *reply(stage, inside, ties)) if step else limit
-
-
-def _mix(direction: Sequence[int]) -> Mix:
-    return Vector(direction, sum(direction)).fractions()
+        for corner, _ in extreme_rays(count, beats + twins):
+            yield (real := answered(corner))
+            if dot(corner, gains[real[1].index(1)]) >= dot(corner, gains[b]):
+                continue
+            if eta:
+                far, near = sum(corner), sum(centre) * (parts - 1)
+                yield answered(tuple([near * p + far * c for p, c in zip(corner, centre)]))
+            else:
+                yield real[0], pure(b, len(columns))

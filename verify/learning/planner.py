@@ -14,10 +14,10 @@ from typing import NamedTuple
 from snecheck.verify.game import Game
 from snecheck.verify.learning.choices import Choice, Chooser, chooser
 from snecheck.verify.learning.nets import Net
-from snecheck.verify.learning.regression import Regression, no_data, products
+from snecheck.verify.learning.regression import Regression, no_data
 from snecheck.verify.learning.settings import Settings
 from snecheck.verify.policies import Policy, Step, policy_of
-from snecheck.verify.tables import Table, Vector
+from snecheck.verify.tables import Table, Vector, products
 
 Data = tuple[Regression, ...]  # [h]
 

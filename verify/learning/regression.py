@@ -7,11 +7,10 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import chain, repeat
 from math import lcm, prod
-from operator import mul
 from typing import NamedTuple
 
 from snecheck.verify.game import Game
-from snecheck.verify.tables import IntegerRows, Table, Vector
+from snecheck.verify.tables import IntegerRows, Table, Vector, dot, products
 
 Counts = tuple[tuple[int, ...], ...]  # [cell][x']
 
@@ -20,10 +19,6 @@ def _counted(counts: Counts, cell: int, following: int, times: int) -> Counts:
     row = list(counts[cell])
     row[following] += times
     return (*counts[:cell], tuple(row), *counts[cell + 1 :])
-
-
-def products(rows: Iterable[Sequence[int]], vector: Sequence[int]) -> list[int]:
-    return [sum(map(mul, row, vector)) for row in rows]
 
 
 class OneHotRegression(NamedTuple):
@@ -83,8 +78,8 @@ class DenseRegression(NamedTuple):
         z = products(self.adjugate, design.rows[cell])
         det = old + weight * self.forms[cell]
         adjugate = [
-            [(det * entry - weight * zi * zj) // old for entry, zj in zip(row, z)]
-            for row, zi in zip(self.adjugate, z)
+            [(det * entry - weighted * zj) // old for entry, zj in zip(row, z)]
+            for row, weighted in zip(self.adjugate, z if weight == 1 else [weight * n for n in z])
         ]
         crossed = products(design.rows, z)
         forms = [(det * form - weight * c * c) // old for form, c in zip(self.forms, crossed)]
@@ -133,7 +128,7 @@ def no_data(game: Game, ridge: Fraction) -> Regression:
         Design(rows, tuple(zip(*rows)), scale, ridge.denominator),
         [[minor * (i == j) for j in range(d)] for i in range(d)],
         minor * diagonal,
-        [minor * sum(map(mul, row, row)) for row in rows],
+        [minor * dot(row, row) for row in rows],
     )
 
 
