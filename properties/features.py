@@ -54,7 +54,7 @@ def linear_dynamics(
 
 def _masses(anchors: Sequence[Sequence[int]]) -> list[Vector]:
     """mu[x'][i], over one denominator."""
-    factors, scale = Vector.of([Fraction(1, sum(anchor)) for anchor in anchors])
+    factors, scale = Vector.of_ratios([(1, sum(anchor)) for anchor in anchors])
     return [Vector([f * n for f, n in zip(factors, column)], scale) for column in zip(*anchors)]
 
 

@@ -106,7 +106,10 @@ def matrix_games(
 
 
 class _Layout:
-    """A stage's block is: one twist, each player's rewards, then transition or feature weights."""
+    """A stage's block is one twist, each player's rewards, then its transitions or measures.
+
+    A last block, shared by the stages, has the features.
+    """
 
     def __init__(self, spans: Sequence[tuple[int, int]], counts: range, general: bool) -> None:
         (_, horizon), (_, self.states), self.actions, self.replies = spans
@@ -115,8 +118,8 @@ class _Layout:
         self.area = self.actions[1] * self.stride
         self.moves_at = 1 + (counts[-1] + 1) * self.area
         rows = self.area if general else self.actions[1]
-        self.block = self.moves_at + max(rows * self.states, self.actions[1] * MAX_DIMENSION)
-        self.shared = 2 + horizon * MAX_DIMENSION * self.states
+        self.block = self.moves_at + max(rows * self.states, MAX_DIMENSION)
+        self.shared = 2 + self.states * self.actions[1] * MAX_DIMENSION
         if self.block * self.stages + self.shared > MAX_BYTES:
             raise InputError(f"games: that size has more than the {MAX_BYTES} entries allowed")
 
@@ -143,7 +146,7 @@ class _Layout:
             for step in used
         )
         if shape.kind in FEATURE_KINDS[1:]:
-            moves, linear = self._linear(shape, kept[0], used[0], blocks[-1])
+            moves, linear = self._linear(shape, kept[0], used, blocks[-1])
             return Game(stages, moves, linear=linear)
         rows = [cell for row in cells for cell in row] if shape.kind == "general" else kept[0]
         weights = [
@@ -156,17 +159,13 @@ class _Layout:
         return Game(stages, moves_of_weights(weights, len(used), len(shape.states), movers))
 
     def _linear(
-        self, shape: _Shape, actions: Window, first: Sequence[bytes], shared: bytes
+        self, shape: _Shape, actions: Window, used: Sequence[Sequence[bytes]], shared: bytes
     ) -> tuple[Moves, Linear]:
-        starts = [self.moves_at + a * MAX_DIMENSION for a in actions]
-        mixtures = [[block[at : at + MAX_DIMENSION] for at in starts] for block in first]
-        anchors = [
-            [
-                [shared[2 + (h * MAX_DIMENSION + i) * self.states + x] for x in shape.states]
-                for i in range(MAX_DIMENSION)
-            ]
-            for h in shape.steps
+        mixtures = [
+            [shared[2 + (x * self.actions[1] + a) * MAX_DIMENSION :] for a in actions]
+            for x in shape.states
         ]
+        anchors = [list(zip(*[block[self.moves_at :] for block in step])) for step in used]
         return linear_dynamics(shape.kind, shared[0], shared[1], mixtures, anchors)
 
 

@@ -49,7 +49,7 @@ def read_distributions(
 
 def table_of_weights(rows: Sequence[Sequence[int]]) -> Table:
     """Each row divided by its sum."""
-    factors, scale = Vector.of([Fraction(1, sum(row)) for row in rows])
+    factors, scale = Vector.of_ratios([(1, sum(row)) for row in rows])
     return Table(tuple(tuple([f * n for n in row]) for f, row in zip(factors, rows)), scale)
 
 
@@ -70,7 +70,7 @@ def moves_of_weights(
     rows: Sequence[Sequence[int]], horizon: int, states: int, replies: int
 ) -> Moves:
     """Rows in the order [h][x][a][b]. The b axis is dropped if it makes no difference."""
-    if all(
+    if replies > 1 and all(
         n * total == m * sum(rows[i - i % replies])
         for i, row in enumerate(rows)
         if i % replies

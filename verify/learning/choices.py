@@ -57,7 +57,7 @@ def chooser(game: Game, h: int, x: int, ties: Ties, eta: Fraction) -> Chooser:
         key=lambda profile: (sum(map(bool, profile[0])), [[-p for p in mix] for mix in profile]),
     )
     choices = [choice_of(game, h, x, profile, eta) for profile in _useful(stage, profiles)]
-    factors, _ = Vector.of([Fraction(1, choice.scale) for choice in choices])
+    factors, _ = Vector.of_ratios([(1, choice.scale) for choice in choices])
     rows = [[f * n for n in (c.reward, *c.mix)] for f, c in zip(factors, choices)]
 
     def choose(g: Sequence[int], scale: int) -> Choice:
