@@ -6,7 +6,7 @@ can drop any step, state or action and leave the rest alone. Smaller bytes mean 
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import product
+from itertools import pairwise, product
 from math import prod
 from typing import Any, NamedTuple
 
@@ -87,8 +87,8 @@ def games(
         kinds + ["general"] * general,
         range(len(PALETTES) ** 2),
     )
-    draws = Draws(*shape, *[layout.block] * layout.stages, layout.shared)
-    return draws.map(lambda drawn: layout.game(_Shape(*drawn[: len(shape)]), drawn[len(shape) :]))
+    draws = Draws(*shape, layout.size)
+    return draws.map(lambda drawn: layout.game(_Shape(*drawn[:-1]), drawn[-1]))
 
 
 def matrix_games(
@@ -119,8 +119,9 @@ class _Layout:
         self.moves_at = 1 + (counts[-1] + 1) * self.area
         rows = self.area if general else self.actions[1]
         self.block = self.moves_at + max(rows * self.states, MAX_DIMENSION)
-        self.shared = 2 + self.states * self.actions[1] * MAX_DIMENSION
-        if self.block * self.stages + self.shared > MAX_BYTES:
+        shared = 2 + self.states * self.actions[1] * MAX_DIMENSION
+        self.size = self.block * self.stages + shared
+        if self.size > MAX_BYTES:
             raise InputError(f"games: that size has more than the {MAX_BYTES} entries allowed")
 
     def extents(self, followers: int) -> list[int]:
@@ -128,7 +129,9 @@ class _Layout:
         spans = [self.actions, *[self.replies] * followers]
         return [max(low, min(2, high)) if followers > 1 else high for low, high in spans]
 
-    def game(self, shape: _Shape, blocks: Sequence[bytes]) -> Game:
+    def game(self, shape: _Shape, entropy: bytes) -> Game:
+        ends = range(0, self.block * self.stages + 1, self.block)
+        blocks = [entropy[start:end] for start, end in pairwise([*ends, self.size])]
         extents = self.extents(shape.followers)
         wanted = [shape.actions, *[shape.replies] * shape.followers]
         kept = [
