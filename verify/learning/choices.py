@@ -25,12 +25,12 @@ MAX_BASES = 300  # past this, listing a stage's vertices costs more than solving
 
 
 class Choice(NamedTuple):
-    """A profile for one stage, with what the learner needs of it as integers over `scale`."""
+    """A profile for one stage, with what the learner needs of it in integers."""
 
     reward: int  # the leader's mean reward
     mix: Sequence[int]  # the leader's probabilities
-    moves: Sequence[int]  # the true distribution of x', used only to measure regret
-    scale: int
+    scale: int  # of those two
+    outcome: Vector  # the reward, then the true distribution of x': only to measure regret
     profile: Profile
     joint: Vector  # the distribution of (a, b)
     shortfall: Fraction  # it is this near the stage's supremum, or nearer
@@ -40,11 +40,11 @@ Chooser = Callable[[Sequence[int], int], Choice]  # called with g's numerators a
 
 
 def choice_of(game: Game, h: int, x: int, profile: Profile, shortfall: Fraction) -> Choice:
-    own = Vector.of([payoff(game.stages[h][x].payoffs[0], profile), *profile[0]])
+    (reward, *mix), scale = Vector.of([payoff(game.stages[h][x].payoffs[0], profile), *profile[0]])
     moves = next_states(game, h, x, profile)
-    scale = lcm(own.scale, moves.scale)
-    reward, *mix = own.over(scale)
-    return Choice(reward, mix, moves.over(scale), scale, profile, joint(profile), shortfall)
+    common = lcm(scale, moves.scale)
+    outcome = Vector((reward * (common // scale), *moves.over(common)), common)
+    return Choice(reward, mix, scale, outcome, profile, joint(profile), shortfall)
 
 
 def chooser(game: Game, h: int, x: int, ties: Ties, eta: Fraction) -> Chooser:

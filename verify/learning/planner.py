@@ -168,11 +168,9 @@ def true_value(game: Game, plan: Plan) -> Fraction:
     """What the plan's policies really earn the leader from the start."""
     values, scale = [0] * game.states, 1
     for step in reversed(plan):
-        common = lcm(*[choice.scale for choice in step.choices])
-        values = [
-            (c.reward * scale + sum(map(mul, c.moves, values))) * (common // c.scale)
-            for c in step.choices
-        ]
+        rows, scales = zip(*[choice.outcome for choice in step.choices])
+        common = lcm(*scales)
+        values = [n * (common // own) for n, own in zip(products(rows, (scale, *values)), scales)]
         scale *= common
     return Fraction(values[game.start], scale)
 
