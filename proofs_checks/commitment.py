@@ -143,6 +143,10 @@ def _inclusions(case: Case, tolerance: Fraction) -> list[tuple[Game, Game, Fract
 
 
 EDGE = Game.from_payoffs([[0, 0]], [[0, "-1/4"]])
+AT_THE_EDGE = Case(
+    EDGE, {"estimated_follower": [["1/16", "-5/16"]], "policy": uniform_policy(EDGE)}
+)
+HALF_THRESHOLD = Fault("e/2 as the estimated threshold", tolerance=Fraction(1, 2))
 
 
 @claim(
@@ -152,10 +156,8 @@ EDGE = Game.from_payoffs([[0, 0]], [[0, "-1/4"]])
     "BR(e/2) is inside the estimated BR(3e/4), which is inside BR(e).",
     hypotheses=HYPOTHESES,
     over=_with_leaders,
-    pinned=[
-        Case(EDGE, {"estimated_follower": [["1/16", "-5/16"]], "policy": uniform_policy(EDGE)})
-    ],
-    catches=[Fault("e/2 as the estimated threshold", tolerance=Fraction(1, 2))],
+    pinned=[AT_THE_EDGE],
+    catches=[HALF_THRESHOLD],
 )
 def nested_replies(case: Case, tolerance: Fraction = TOLERANCE) -> Statement:
     """For up to three steps, the largest regret in one game over the near-best policies of the
@@ -176,8 +178,10 @@ def _vertex_regrets(
             yield first + (second - first) * (slack - low) / (high - low)
 
 
-@nested_replies.also(over=lambda over=MATRICES: _with_leaders(over))
-def polytope_vertices(case: Case) -> Statement:
+@nested_replies.also(
+    over=lambda over=MATRICES: _with_leaders(over), pinned=[AT_THE_EDGE], catches=[HALF_THRESHOLD]
+)
+def polytope_vertices(case: Case, tolerance: Fraction = TOLERANCE) -> Statement:
     """For one step, at every vertex: the pure replies, and two-point mixtures on the boundary."""
     require(case.game.horizon == case.game.states == 1, ONE_STEP)
 
@@ -187,7 +191,7 @@ def polytope_vertices(case: Case) -> Statement:
         return [max(pays) - pay for pay in pays]
 
     found: list[Comparison] = []
-    for judge, chooser, slack, inclusion in _inclusions(case, TOLERANCE):
+    for judge, chooser, slack, inclusion in _inclusions(case, tolerance):
         largest = max(_vertex_regrets(regrets(judge), regrets(chooser), slack))
         found += [replace(inclusion, left=largest), Equal(largest, inclusion.left, "the knapsack")]
     return Statement(found, informative=case.game.replies > 1)
@@ -220,12 +224,20 @@ def robust_commitment(case: Case, tolerance: Fraction = TOLERANCE) -> Statement:
 FEW = ("first", "second", "third")
 
 
-@robust_commitment.also(over=partial(_with_leaders, names=FEW))
-def finite_commitment(case: Case) -> Statement:
+@robust_commitment.also(
+    over=partial(_with_leaders, names=FEW),
+    pinned=[
+        LURED.with_parameters(
+            **{name: [[[[p, 1 - p]]], [[[1, 0]]]] for name, p in zip(FEW, (1, 0, 0))}
+        )
+    ],
+    catches=[NO_TOLERANCE],
+)
+def finite_commitment(case: Case, tolerance: Fraction = TOLERANCE) -> Statement:
     """The leader's bound with its policies confined to three, in both (E.11) and gap."""
     game, (estimated, error, accuracy) = case.game, estimate_of(case)
     leaders = [case.policy(name)[0] for name in FEW]
-    output = max(worst_reply(estimated, leader, TOLERANCE * accuracy) for leader in leaders)
+    output = max(worst_reply(estimated, leader, tolerance * accuracy) for leader in leaders)
     floor = max(worst_reply(game, leader, accuracy).earned for leader in leaders)
     loss = floor - answered(game, output.policy[0]).earned
     return Statement(AtMost(loss, accuracy / 4, "V* - gap - earned <= e/4"), informative=error > 0)

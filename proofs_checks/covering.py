@@ -46,6 +46,16 @@ class _CoarseWeights(ParameterGrid):
         return max(1, super().weight_cells // 2)
 
 
+class _FineWeights(ParameterGrid):
+    @property
+    def weight_cells(self) -> int:
+        return 3 * super().weight_cells
+
+
+class _OneCell(ParameterGrid):
+    weight_cells = 1
+
+
 def _grid(case: Case, kind: type[ParameterGrid] = ParameterGrid) -> ParameterGrid:
     radius, ridge, epsilon = case.number("L"), case.number("ridge", 1), case.number("eps")
     require(radius >= 0 and min(ridge, epsilon) > 0, "L >= 0, lambda > 0 and eps > 0")
@@ -196,12 +206,13 @@ def cells_meeting_ball(grid: ParameterGrid) -> int:
         for radius in (0, Fraction(1, 3), 3, 10)
         for beta in (0, Fraction(1, 10), 1, 7)
         if d <= 8 or beta >= 1
-    ]
+    ],
+    catches=[Fault("three times as many cells for w", kind=_FineWeights)],
 )
-def count(case: Case) -> Statement:
+def count(case: Case, kind: type[ParameterGrid] = ParameterGrid) -> Statement:
     """The grid's size against the bound, for d <= 4, and for beta_max^2 >= lambda eps^2 up to
     d = 64. Otherwise, up to d = 8, only the cells that meet the ball are counted."""
-    grid = _grid(case)
+    grid = _grid(case, kind)
     whole = grid.dimension <= 4 or grid.gram_bound >= grid.epsilon**2
     cubes = grid.weight_cells**grid.dimension
     used = grid.size if whole else grid.size // cubes * cells_meeting_ball(grid)
@@ -219,12 +230,13 @@ def count(case: Case) -> Statement:
             NO_GAME, {"d": d, "L": 1, "eps": eps, "beta_max": 0, "spacing": eps * Fraction(21, 10)}
         )
         for d, eps in ((1, Fraction(1, 100)), (2, Fraction(1, 10)), (3, Fraction(1, 6)))
-    ]
+    ],
+    catches=[Fault("one cell for w", kind=_OneCell)],
 )
-def packing(case: Case) -> Statement:
+def packing(case: Case, kind: type[ParameterGrid] = ParameterGrid) -> Statement:
     """Functions that are pairwise more than 2 eps apart bound any cover from below, and must get
     different elements of the net. Here the features are one-hot, beta = 0, and c >= L."""
-    grid, spacing = _grid(case), case.number("spacing")
+    grid, spacing = _grid(case, kind), case.number("spacing")
     require(spacing > 0, "a positive spacing")
     reach = isqrt(grid.weight_bound**2 // (grid.dimension * spacing**2))
     require(1 < (2 * reach + 1) ** grid.dimension <= MAX_PACKED, f"2 to {MAX_PACKED} functions")

@@ -271,16 +271,17 @@ def inaccuracy(rewards: list[Fraction], episodes: int, accuracy: Fraction) -> Fr
         for rewards in ([[0]], [[1, -1]], [[0, "1/2"], ["-1/3", 0]])
         for eps in (Fraction(1, 2), Fraction(1))
     ],
+    catches=[Fault("a tenth of the episodes", constant=Fraction(3, 10))],
     evidence="probability",
 )
-def one_step_sample_size(case: Case) -> Statement:
+def one_step_sample_size(case: Case, constant: Fraction = Fraction(3)) -> Statement:
     """For one step and K = 3 A B log(2 A B / p) / e^2, the exact chance that a player's error
     exceeds e, summed over all visit counts."""
     game, accuracy, p = case.game, case.number("eps"), case.number("p")
     require(game.horizon == 1 and 0 < accuracy <= 1 and 0 < p < 1, "one step, and e, p in (0, 1]")
     require(game.rewards_within_one(), BOUNDED)
     rewards = list(Model.of(game).rewards[0][game.start])
-    episodes = ceil(enclosure(3 * len(rewards) * log(2 * len(rewards) / p) / accuracy**2)[1])
+    episodes = ceil(enclosure(constant * len(rewards) * log(2 * len(rewards) / p) / accuracy**2)[1])
     require(episodes <= MAX_DRAWS, f"K <= {MAX_DRAWS}")
     chance = inaccuracy(rewards, episodes, accuracy)
     return Statement(AtMost(chance, p, "P(error > e) <= p"), shown={"episodes": episodes})

@@ -247,13 +247,15 @@ def estimate_gap(case: Case, ledger: type[Ledger] = Ledger) -> Statement:
     )
 
 
-@estimate_gap.also(over=lambda over=ANY_GAMES: with_policies(datasets(over), "rival"))
-def offline_estimate_gap(case: Case) -> Statement:
+@estimate_gap.also(
+    over=lambda over=ANY_GAMES: with_policies(datasets(over), "rival"), catches=[PRINTED_SIGN]
+)
+def offline_estimate_gap(case: Case, ledger: type[Ledger] = Ledger) -> Statement:
     """The same with the offline learner's Q and policies."""
     require_solvable(case.game)
     plan = case.offline_plan()
     q = cells_of(q_tables(case.game, plan))
-    return _estimate_gaps(case.game, q, policy_of_plan(plan), case.policy("rival"), Ledger)
+    return _estimate_gaps(case.game, q, policy_of_plan(plan), case.policy("rival"), ledger)
 
 
 @estimate_gap.also(cases=PROVED_SIZES, evidence="symbolic", catches=[PRINTED_SIGN])

@@ -36,6 +36,7 @@ from snecheck.verify.learning.regret import ledger_of, path_uncertainty
 from snecheck.verify.responses import followers_regret
 
 RATE_CONSTANT = 23
+TEMPTED = Case(fork((0, 1), (Fraction(1, 10), 0)), {"beta": 1, "episodes": 20})
 BRANCHING = games(horizon=(3, 4), states=(2, 3), actions=(2, 3), replies=(1, 2))
 
 
@@ -124,7 +125,7 @@ def martingale(case: Case, planner: type[Planner] = Planner) -> Statement:
         "sum zeta. For C = 7 that gives 23 sqrt(d^3 H^3 T iota^2) + (eta + 2^(1-m)) T."
     ),
     over=partial(runs, episodes=(1, 4), past=(0, 30)),
-    pinned=[Case(fork((0, 1), (Fraction(1, 10), 0)), {"beta": 1, "episodes": 20})],
+    pinned=[TEMPTED],
     catches=[faults.NO_BONUS],
 )
 def regret_bound(case: Case, planner: type[Planner] = Planner) -> Statement:
@@ -184,12 +185,17 @@ def rate_constant(case: Case, constant: int = RATE_CONSTANT) -> Statement:
 
 
 @regret_bound.also(
-    over=short_runs, cases=[COIN_FLIPS], evidence="probability", share=Fraction(1, 10)
+    over=short_runs,
+    cases=[COIN_FLIPS],
+    pinned=[TEMPTED],
+    catches=[faults.NO_BONUS],
+    evidence="probability",
+    share=Fraction(1, 10),
 )
-def expected_regret(case: Case) -> Statement:
+def expected_regret(case: Case, planner: type[Planner] = Planner) -> Statement:
     """Over all runs of a few episodes: the exact expected regret against the bound's mean, with 2H
     charged for each episode after E has failed."""
-    game, episodes, learner = case.game, require_short(case), case.planner()
+    game, episodes, learner = case.game, require_short(case), case.planner(planner)
     require_m(game)
     settings, regret, bound = learner.settings, Fraction(0), Fraction(0)
     for layer in all_runs(

@@ -12,7 +12,7 @@ from snecheck.properties.strategies import SMALL_BETAS, Games
 from snecheck.verify.game import Game
 
 MAX_PATHS = 16  # of one episode, before its last step
-MAX_EPISODES = 12
+MAX_EPISODES = 20
 TWO_STEP_GAMES = games(horizon=2, states=2, actions=2, followers=(0, 1), replies=(1, 2))
 
 _EVEN, _NOTHING = [Fraction(1, 2)] * 2, [[0], [0]]

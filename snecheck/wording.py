@@ -37,9 +37,9 @@ def violation(counterexample: Mapping[str, Any]) -> str:
     broken = counterexample["violated"]
     where = f" at {broken['at']}" if broken["at"] else ""
     if broken["relation"] == "is":
-        return f"{broken['name']} fails{where}"
+        return f"'{broken['name']}' fails{where}"
     sides = f"{numbers(broken['left'])} {broken['relation']} {numbers(broken['right'])}"
-    return f"{broken['name']} fails{where}: it would need {sides}"
+    return f"'{broken['name']}' fails{where}: it would need {sides}"
 
 
 def worked_through(counterexample: Mapping[str, Any]) -> list[str]:

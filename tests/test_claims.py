@@ -11,6 +11,7 @@ from snecheck.proofs_checks.registry import FALSE_STEPS, paper_claims
 from snecheck.proofs_checks.signed_measures import lure
 from snecheck.properties.judging import judge
 from snecheck.properties.saved import load_case
+from snecheck.properties.search import LISTED, Shard, run_shard
 
 ROOT = Path(__file__).parents[1]
 CLAIMS = paper_claims()
@@ -60,6 +61,19 @@ def test_each_claim_catches_its_faults(name):
     report = snecheck.check(name, faults=True)
     assert report.faults and all(fault.caught_by for fault in report.faults)
     assert all(snecheck.recheck(fault.counterexample) for fault in report.faults)
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_every_check_is_seen_to_fail(name):
+    """Each catches all the faults that it names; one that names none refutes the printed form."""
+    claim = CLAIMS[name]
+    for index, check in enumerate(claim.checks):
+        for fault in [fault.name for fault in check.catches] or [None]:
+            numbers = [LISTED, 0] if check.over is not None else [LISTED]
+            shards = (Shard(paper_claims, name, index, n, 200, 1, fault=fault) for n in numbers)
+            form = claim.sound_form if fault else "printed"
+            tallies = (run_shard(shard).get(form) for shard in shards)
+            assert any(tally and tally.refuting for tally in tallies), (check.name, fault)
 
 
 @pytest.mark.parametrize("name", ["existence", "C.4", "F.3", "C.33"])
