@@ -125,7 +125,7 @@ class Case:
             shape = len(data["steps"]), game.horizon, len(limits)
             steps = np.array(data["steps"], dtype=np.int64).reshape(shape)
         except (TypeError, ValueError, OverflowError):
-            steps = np.array(-1)
+            steps = np.full((1, 1, 1), -1)
         if ((steps < 0) | (steps >= limits)).any():
             raise InputError("steps: expected [episode][h][x, a, b1, ..., x'] within the game")
         beta = float(_floats(exact(data.get("beta"), "beta")))

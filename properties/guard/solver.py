@@ -147,10 +147,10 @@ class SolverGuard(Guard):
                     raise Flaw("wrong", "ties", f"{where}{message}refuse it and pay {worst:.10g}")
         if answer[2:]:
             claims = numbers(answer[2], "the value")
-            claim, value = claims.flat[0] if claims.size else np.inf, truth.values[0, 0]
-            miss = min(abs(claim - value), abs(claim - earned[0, 0]))
-            if truth.exceeds(miss - tolerance * abs(value), tolerance):
-                raise Flaw("wrong", "value", f"the value is {value:.10g}, not {claim:.10g}")
+            claim, due = float(claims.flat[0] if claims.size else np.inf), float(truth.values[0, 0])
+            miss = min(abs(claim - due), abs(claim - float(earned[0, 0])))
+            if truth.exceeds(miss - tolerance * abs(due), tolerance):
+                raise Flaw("wrong", "value", f"the value is {due:.10g}, not {claim:.10g}")
 
     def assertions(self, case: Case, tolerance: float) -> str:
         truth = truth_of(case, self.ties)
