@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from difflib import get_close_matches
 from functools import cache, partial
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
-from types import ModuleType
 
 from snecheck.files.text import FilePath, in_file
 from snecheck.proofs_checks.registry import paper_claims
@@ -20,8 +21,9 @@ Source = Callable[[], Mapping[str, Claim]]  # those of the paper and of files ca
 
 @cache
 def _claims_of(path: str, code: bytes) -> dict[str, Claim]:
-    module = ModuleType(f"snecheck_lemma_{len(sys.modules)}")
-    module.__file__, sys.modules[module.__name__] = path, module
+    name = f"snecheck_lemma_{len(sys.modules)}"
+    sys.modules[name] = module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, path)))
+    module.__file__ = path
     sys.path.append(os.path.dirname(os.path.abspath(path)))  # for the modules beside it
     with blaming(path), redirect_stdout(sys.stderr):
         exec(compile(code, path, "exec"), vars(module))

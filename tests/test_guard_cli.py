@@ -90,7 +90,7 @@ def test_the_saved_test_fails_until_the_code_is_fixed(solver, tmp_path, line):
     solver(f"if len(leader) > 1: {line}", "--timeout", 1)
     saved = min(tmp_path.glob("snecheck-findings/*.py"))
     [name] = [line[4:-1] for line in saved.read_text().splitlines() if line.startswith("def test_")]
-    saved.write_text(f"{saved.read_text()}\n{name}\n")
+    saved.write_text(f"{saved.read_text()}\nif __name__ == '__main__':\n    {name}\n")
     assert subprocess.run([sys.executable, "-B", saved], capture_output=True).returncode == 1
     solver.write("pass")
     assert subprocess.run([sys.executable, "-B", saved], capture_output=True).returncode == 0

@@ -165,6 +165,7 @@ def _test(
         helper = [f"def call_{name}({', '.join(arguments)}):", f"    return {call}", "", ""]
         body += [
             "with multiprocessing.Pool(1) as pool:",
+            f"    pool.apply(id, (call_{name},))  # start-up is not part of the time allowed",
             f"    pending = pool.apply_async(call_{name}, ({', '.join(arguments)}))",
             f"    answer = pending.get({isolated:g})",
         ]
