@@ -26,7 +26,7 @@ from snecheck.verify.learning.planner import (
     true_value,
 )
 from snecheck.verify.learning.regret import Curve, ExactSum, Point
-from snecheck.verify.learning.settings import Settings, paper_epsilon
+from snecheck.verify.learning.settings import Settings, paper_epsilon, require_unit_rewards
 from snecheck.verify.policies import Policy, read_policy, uniform_policy
 from snecheck.verify.rationals import Number, exact, texts, whole_number
 from snecheck.verify.responses import played, value_of
@@ -194,8 +194,7 @@ def _require_options(game: Game, mode: str, **given: object) -> None:
     for name, value in given.items():
         if value is not None and modes[name] != mode:
             raise InputError(f"{name}: applies only to the {modes[name]} mode")
-    if not game.rewards_within_one():
-        raise InputError("rewards: the learners need every reward in [-1, 1]; rescale them")
+    require_unit_rewards(game)
 
 
 def _options(settings: Settings, net: str, episodes: int, seed: int) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from snecheck.cli.terminal import (
     progress,
 )
 from snecheck.files.games import load
-from snecheck.files.text import in_file, require_writable, write_json
+from snecheck.files.text import in_file, require_outputs, write_json
 from snecheck.properties.verdicts import Result
 from snecheck.reports import junit
 from snecheck.wording import summary, worked_through
@@ -47,13 +47,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    used = [*options.claims, *filter(None, [options.game])]
     if options.out:
         with in_file(options.out):
             os.makedirs(options.out, exist_ok=True)
-    for output in filter(None, (options.html, options.junit)):
-        require_writable(output, *used)
-        used.append(output)
+    inputs = [*options.claims, *filter(None, [options.game])]
+    require_outputs(filter(None, (options.html, options.junit)), inputs)
     game = load(options.game) if options.game else None
     for remark in game.notes if game else ():
         note(f"{options.game}: {remark}")

@@ -5,10 +5,10 @@ from typing import Any
 
 from snecheck.cli.terminal import Exit, note, print_json, print_table, progress
 from snecheck.files.games import load
-from snecheck.files.text import in_file, read_json, require_writable
+from snecheck.files.text import in_file, read_json, require_outputs
 from snecheck.learning import MODES, learn
-from snecheck.verify.errors import InputError
 from snecheck.verify.learning.nets import NETS
+from snecheck.verify.learning.settings import require_unit_rewards
 from snecheck.verify.policies import read_policy
 from snecheck.verify.rationals import brief, exact
 from snecheck.verify.stages import TIE_RULES
@@ -51,14 +51,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     inputs = [path for path in (options.file, options.data, options.behaviour) if path]
-    for output in filter(None, (options.trace, options.html)):
-        require_writable(output, *inputs)
-        inputs.append(output)
+    require_outputs(filter(None, (options.trace, options.html)), inputs)
     game, behaviour = load(options.file), None
     for remark in game.notes:
         note(f"{options.file}: {remark}")
-    if not game.rewards_within_one():
-        raise InputError(f"{options.file}: the learners need every reward in [-1, 1]; rescale them")
+    require_unit_rewards(game, options.file)
     if not game.leader_controller and options.mode != "reward-free":
         note("the followers move the state, which the learner's features cannot see")
     if options.behaviour:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from snecheck.cli.terminal import Exit, complain, note, print_json, printable
 from snecheck.files.games import load
-from snecheck.files.text import in_file, require_writable, write_json
+from snecheck.files.text import in_file, require_outputs, write_json
 from snecheck.solving import DEFAULT_TIMEOUT, deadline_after, positive, read_slack, solve
 from snecheck.verify.errors import InputError, OutOfTimeError
 from snecheck.verify.game import Game
@@ -90,8 +90,7 @@ def _check_options(options: Namespace) -> None:
     if options.certificate is not None and len(options.files) > 1:
         raise InputError("--certificate: a certificate covers one game, so name one file")
     outputs = [path for path in (options.certificate, options.html) if path is not None]
-    for index, path in enumerate(outputs):
-        require_writable(path, *options.files, *outputs[:index])
+    require_outputs(outputs, options.files)
 
 
 def _solve_file(path: str, options: Namespace) -> Solution:

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
@@ -127,6 +127,14 @@ def write_json(path: FilePath, data: Any) -> None:
     """Each `Fraction` becomes an exact string."""
     with whole_file(path) as stream:
         stream.write(json_text(data))
+
+
+def require_outputs(outputs: Iterable[FilePath], inputs: Iterable[FilePath]) -> None:
+    """Each output can be written, and is neither an input nor another output."""
+    used = list(inputs)
+    for path in outputs:
+        require_writable(path, *used)
+        used.append(path)
 
 
 def require_writable(path: FilePath, *inputs: FilePath) -> None:

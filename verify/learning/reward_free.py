@@ -17,6 +17,7 @@ from snecheck.verify.learning.exploration import (
     reach,
     value_error,
 )
+from snecheck.verify.learning.settings import require_unit_rewards
 from snecheck.verify.policies import Policy
 from snecheck.verify.rationals import brief, texts
 from snecheck.verify.responses import answered, followers_regret, played
@@ -124,8 +125,7 @@ def learn_reward_free(
     """EULER plays as many episodes again, shared evenly between the steps and states."""
     if accuracy <= 0:
         raise InputError(f"accuracy: must be positive, found {brief(accuracy)}")
-    if not game.rewards_within_one():
-        raise InputError("rewards: the learners need every reward in [-1, 1]; rescale them")
+    require_unit_rewards(game)
     random, exploring = Random(seed), -(-episodes // (game.horizon * game.states))
     explorers = explore(game, exploring, random)
 

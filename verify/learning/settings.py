@@ -39,5 +39,10 @@ class Settings:
         return -1 if self.offline else 1
 
 
+def require_unit_rewards(game: Game, place: str = "rewards") -> None:
+    if not game.rewards_within_one():
+        raise InputError(f"{place}: the learners need every reward in [-1, 1]; rescale them")
+
+
 def paper_epsilon(game: Game, episodes: int, offline: bool) -> Fraction:
     return Fraction(game.dimension if offline else 1, max(1, episodes) * game.horizon)
