@@ -79,20 +79,24 @@ def _prove(stage: Stage, ties: Ties, deadline: float | None) -> tuple[Fraction, 
             "commitment": solver.mix(optimum.point(), optimum.determinant),
             "interior": answer.profile[0],
         }
-    bounds, covered = {}, set()
+    bounds, covered, value = {}, set(), answer.lower
+    rows = [(gains, value.numerator * scale) for gains, scale in stage.payoffs[0].vectors]
     waiting = {action: key for key, action in search.queue}
     for action, column in enumerate(zip(*search.follower)):
         program = search.programs.get(action)
         if ties == "pessimistic" and (column in covered or (program and program.action != action)):
             continue  # a twin's proof serves
         covered.add(column)
+        if all(gains[action] * value.denominator < least for gains, least in rows):
+            bounds[str(action)] = [{"payoffs": {str(action): "1"}, "margins": {}}]
+            continue  # it pays less than the value in every row, and so needs no program
         chain = [solver.thin.get(action) or search.proof(action, waiting.get(action))]
         if not answer.attained and action in solver.missed:
             closed = attain(search, solver.missed[action])
             assert isinstance(closed, list)
             chain = closed
         bounds[str(action)] = [_step(solver, step) for step in chain]
-    return answer.lower, {**texts(proof), "bounds": bounds}
+    return value, {**texts(proof), "bounds": bounds}
 
 
 def _step(solver: Commitment, step: Multipliers) -> dict[str, dict[str, str]]:

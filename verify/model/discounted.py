@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, ClassVar, Self
 
-from ..errors import InputError
+from ..errors import InputError, quoted
 from ..exact.rationals import Exact, Number, brief, exact, text
 from ..exact.tables import Vector
 from .game import FORMAT_VERSION, Game, Names
@@ -37,6 +37,8 @@ class _Discounting:
     discount: Fraction
 
     def __post_init__(self) -> None:
+        if not isinstance(self.undiscounted, Game):
+            raise InputError(f"expected a Game without a discount, found {quoted(self.undiscounted)}")
         object.__setattr__(self, "discount", read_discount(self.discount))
 
     @property

@@ -1,6 +1,5 @@
 """Transition probabilities and their linear structure, validated."""
 
-import sys
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import chain
@@ -8,7 +7,7 @@ from math import gcd, prod
 from typing import Any, NamedTuple
 
 from ..errors import InputError
-from ..exact.arrays import index_text, nest, read_array, read_vectors, shape_of
+from ..exact.arrays import index_text, is_plain_array, nest, read_array, read_vectors, shape_of
 from ..exact.rationals import MANY, Exact, brief, decimal
 from ..exact.tables import Table, Vector
 
@@ -89,8 +88,7 @@ def read_moves(data: Any, grid: Sequence[int], actions: Sequence[int], notes: li
 
 
 def _is_float_array(data: Any, shape: Sequence[int]) -> bool:
-    numpy = sys.modules.get("numpy")
-    return bool(numpy and type(data) is numpy.ndarray and (data.shape, data.dtype) == (shape, "d"))
+    return is_plain_array(data) and data.shape == shape and data.dtype.char == "d"
 
 
 def moves_of_weights(

@@ -29,16 +29,17 @@ class GridTable(Table):
 def grid_tables(transitions: NDArray[Any]) -> list[Table] | None:
     """A table for each stage of ...[a][x']. None: the rows need reading one by one."""
     stages, scale = transitions.reshape(-1, *transitions.shape[-2:]), 1
-    if not (stages.min() >= 0 and stages.max() <= 1):
+    if not (stages.item(stages.argmin()) >= 0 and stages.item(stages.argmax()) <= 1):
         return None
     strays = stages[0]  # one stage usually shows the denominator
     while strays.size:
-        chances = set(strays.ravel()[:40].tolist())
-        scale = lcm(scale, *[float_ratio(chance)[1] for chance in chances])
-        if scale > MAX_FLOAT_DENOMINATOR:
-            return None
+        for chance in set(strays.ravel()[:40].tolist()):
+            if round(chance * scale) / scale != chance:
+                scale = lcm(scale, float_ratio(chance)[1])
+                if scale > MAX_FLOAT_DENOMINATOR:
+                    return None
         numerators = np.rint(stages * scale)
         strays = stages[numerators / scale != stages]
-    if np.count_nonzero(np.einsum("sax->sa", numerators) != scale):
+    if set(np.einsum("sax->sa", numerators).ravel().tolist()) != {scale}:
         return None
     return [GridTable(array, scale) for array in numerators.astype(np.int64)]
