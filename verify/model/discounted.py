@@ -38,7 +38,9 @@ class _Discounting:
 
     def __post_init__(self) -> None:
         if not isinstance(self.undiscounted, Game):
-            raise InputError(f"expected a Game without a discount, found {quoted(self.undiscounted)}")
+            raise InputError(
+                f"expected a Game without a discount, found {quoted(self.undiscounted)}"
+            )
         object.__setattr__(self, "discount", read_discount(self.discount))
 
     @property

@@ -103,8 +103,28 @@ def test_an_endless_mdp_meets_the_bellman_equation(states, grid, discount):
     assert_optimal(random_mdp(states, grid, discount))
 
 
+def test_states_may_have_different_denominators():
+    moves = [[["1/3", "2/3"], [1, 0]], [["1/7", "6/7"], ["1/2", "1/2"]]]
+    assert_optimal(EndlessGame.from_arrays([[["1/5", 0], [-1, "-3/2"]]], moves, "9/10"))
+
+
+@pytest.mark.parametrize("entry", [np.nan, np.inf, -0.25, 1.25, 0.5])
+def test_a_bad_probability_in_a_large_array_is_placed(entry):
+    moves = np.full((4, 3, 4), 0.25)
+    moves[2, 1, 3] = entry
+    with pytest.raises(snecheck.InputError, match=r"transitions\[2\]\[1\]"):
+        EndlessGame.from_arrays([np.zeros((4, 3))], moves, "1/2")
+
+
+@pytest.mark.parametrize("kind", [DiscountedGame, EndlessGame])
+def test_only_a_plain_game_takes_a_discount(kind):
+    for other in ([[1]], DiscountedGame(Game.from_payoffs([1]), "1/2")):
+        with pytest.raises(snecheck.InputError, match="a Game without a discount"):
+            kind(other, "1/2")
+
+
 def test_wrong_guesses_change_no_endless_value(monkeypatch):
-    monkeypatch.setattr(mdp._Mdp, "guess", lambda self: [0] * 26)
+    monkeypatch.setattr(mdp._Mdp, "guess", lambda self: self.firsts.tolist())
     monkeypatch.setattr(linear, "_lifted", lambda _, sides, bits: linear.Vector(sides, 1))
     assert_optimal(random_mdp(26, 4))
 

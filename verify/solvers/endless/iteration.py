@@ -28,17 +28,18 @@ def solve_endless(
     game: EndlessGame, ties: Ties, within: Fraction, deadline: float | None, solver: StageSolver
 ) -> tuple[StageAnswer, ...]:
     """Each state's answer. If time runs out they are sound enclosures."""
-    if game.followers > 1 or not game.leader_controller:
+    step = game.undiscounted
+    count, *followers = step.actions
+    if len(followers) > 1 or (followers and not step.leader_controller):
         raise InputError(
             "an endless game is solved only for an MDP, or for one follower who cannot move the "
             "state; give this game a `horizon`"
         )
-    step = game.undiscounted
-    if game.followers:
+    if followers:
         values = [Fraction(0)] * game.states
     else:
         vector, actions = optimal_actions(game, deadline)
-        values, count = quotients(*vector), game.actions[0]
+        values = quotients(*vector)
         if actions:
             return tuple(
                 [StageAnswer(v, v, True, (pure(a, count),), v) for v, a in zip(values, actions)]

@@ -21,9 +21,10 @@ def solve_system(matrix: Array, sides: Sequence[int]) -> Vector:
     guess = _lifted(matrix, sides, bits) if (bits := _digit_bits(matrix)) else None
     if guess and times(matrix, guess.numerators) == [side * guess.scale for side in sides]:
         return guess
-    square: Any = fmpz_mat(matrix.tolist())
-    top, bottom = square.solve(fmpz_mat(len(sides), 1, list(sides))).numer_denom()
-    return Vector(list(map(int, top.entries())), int(bottom))
+    augmented: Any = fmpz_mat([[*row, side] for row, side in zip(matrix.tolist(), sides)])
+    reduced, pivot, size = augmented.rref(inplace=True)
+    sign = 1 if pivot > 0 else -1
+    return Vector([sign * int(reduced[i, size]) for i in range(size)], sign * int(pivot))
 
 
 def times(matrix: Array, vector: Sequence[int]) -> list[int]:
@@ -73,11 +74,13 @@ def _lifted(matrix: Array, sides: Sequence[int], bits: int) -> Vector | None:
     whole, floats = _digits(sides, bits).T, matrix.astype(float)
     largest = prod(matrix.diagonal().tolist())  # bounds the determinant, and so the denominators
     places = 2 * largest.bit_length() // bits + 3
-    base, residual = 2.0**bits, np.zeros(len(sides))
+    base, residual = np.full(len(sides), 2.0**bits), np.zeros(len(sides))
     inverse, digits = np.linalg.inv(floats), np.empty((len(whole) + places, len(sides)))
     with np.errstate(all="ignore"):
         for digit, side in zip_longest(digits, whole):
-            residual = residual * base if side is None else residual * base + side
+            residual *= base  # numpy multiplies by an array sooner than by a number
+            if side is not None:
+                residual += side
             residual -= floats.dot(np.rint(inverse.dot(residual), digit))
     if not (np.abs(digits) < 2**53).all():
         return None

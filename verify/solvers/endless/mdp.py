@@ -1,7 +1,8 @@
 """Howard's policy iteration for an endless MDP: in floats for a guess, and then exactly."""
 
+from collections.abc import Sequence
+from fractions import Fraction
 from math import lcm
-from operator import mul
 from time import monotonic
 
 import numpy as np
@@ -22,95 +23,102 @@ def optimal_actions(game: EndlessGame, deadline: float | None) -> tuple[Vector, 
     If time runs out there are no actions, and the values are those of some policy.
     """
     mdp = _Mdp(game)
-    actions = mdp.guess()
+    cells = mdp.guess()
     while True:
-        values = mdp.values_of(actions)
-        actions, improved = mdp.greedy(actions, values)
+        values = mdp.values_of(cells)
+        cells, improved = mdp.greedy(cells, values)
         if not improved or (deadline is not None and monotonic() > deadline):
-            return Vector(values.numerators, values.scale * mdp.unit), None if improved else actions
+            actions = None if improved else [cell % mdp.count for cell in cells]
+            return Vector(values.numerators, values.scale * mdp.unit), actions
 
 
 class _Mdp:
-    """In integers, Q[x][a] = its reward + moves[x][a] @ V / totals[x], over `unit`.
+    """A cell is a state and an action, numbered xA + a. A policy has one cell for each state.
 
-    In floats, Q[x][a] = gains[x][a] + chances[x][a] @ V, over `top` too, so that |gains| <= 1.
+    In integers, Q[cell] = rewards[cell] + moves[cell] @ V / totals[x], over `unit`.
+    In floats, Q[cell] = gains[cell] + chances[cell] @ V, over `top` too, so that |gains| <= 1.
     """
 
     def __init__(self, game: EndlessGame) -> None:
         (stages,), (tables,) = game.undiscounted.stages, game.undiscounted.moves
         paid = [stage.payoffs[0].integers for stage in stages]
         self.unit = unit = lcm(*{scale for _, scale in paid})
-        self.count = game.actions[0]
+        self.count = stages[0].actions[0]
         self.rewards = [n * (unit // scale) for rows, scale in paid for (n,) in rows]
-        self.moves, self.totals = _discounted_moves(tables, *game.discount.as_integer_ratio())
-        self.states = np.arange(len(stages))
         self.top = top = max(max(self.rewards), -min(self.rewards), 1)
-        self.gains = np.array([n / top for n in self.rewards]).reshape(-1, self.count)
-        self.chances = (self.moves / self.totals[:, None, None]).astype(float, copy=False)
+        self.gains = np.array([n / top for n in self.rewards])
+        self.moves, self.totals, self.chances = _discounted_moves(tables, game.discount)
+        self.firsts = np.arange(0, len(self.rewards), self.count)  # each state's first cell
 
     def guess(self) -> list[int]:
-        values = earlier = np.maximum.reduce(q := self.gains, 1)
+        values = earlier = np.maximum.reduceat(q := self.gains, self.firsts)
         for _ in range(BACKUPS):
-            q = self.gains + self._expected(values)
-            earlier, values = values, np.maximum.reduce(q, 1)
-        actions, rises = q.argmax(1), (values - earlier).tolist()
+            q = self.gains + self.chances.dot(values)
+            earlier, values = values, np.maximum.reduceat(q, self.firsts)
+        cells, rises = self._best(q), (values - earlier).tolist()
         mixed = max(rises) - min(rises) < MIXED
-        return list((actions if mixed else self._improved(actions)).tolist())
+        return list((cells if mixed else self._improved(cells)).tolist())
 
-    def _expected(self, values: Array) -> Array:
-        flat: Array = self.chances.reshape(-1, len(values)).dot(values)
-        return flat.reshape(self.gains.shape)
+    def _best(self, q: Array) -> Array:
+        cells: Array = self.firsts + q.reshape(-1, self.count).argmax(1)
+        return cells
 
     @np.errstate(all="ignore")
-    def _improved(self, actions: Array) -> Array:
+    def _improved(self, cells: Array) -> Array:
         """Policy iteration in floats."""
-        gains, chances, states = self.gains, self.chances, self.states
-        identity = np.eye(len(states))
+        identity = np.eye(len(cells))
         for _ in range(FLOAT_ROUNDS):
-            matrix = identity - chances[states, actions]
             try:
-                values = np.linalg.solve(matrix, gains[states, actions])
+                values = np.linalg.solve(identity - self.chances[cells], self.gains[cells])
             except np.linalg.LinAlgError:  # the discount rounds to 1
                 break
-            q = gains + self._expected(values)
-            if not (q - values[:, None]).max() > 1e-13 * abs(values).max():
+            best = self._best(q := self.gains + self.chances.dot(values))
+            if not (q[best] - values).max() > 1e-13 * abs(values).max():
                 break
-            actions = q.argmax(axis=1)
-        return actions
+            cells = best
+        return cells
 
-    def values_of(self, actions: list[int]) -> Vector:
-        matrix = np.diag(self.totals) - self.moves[self.states, actions]
-        paid = [self.rewards[x * self.count + a] for x, a in enumerate(actions)]
-        return solve_system(matrix, list(map(mul, paid, self.totals.tolist())))
+    def values_of(self, cells: list[int]) -> Vector:
+        matrix = -self.moves.take(cells, 0)
+        matrix.ravel()[:: len(cells) + 1] += np.array(self.totals, matrix.dtype)
+        return solve_system(matrix, [self.rewards[c] * n for c, n in zip(cells, self.totals)])
 
-    def greedy(self, actions: list[int], values: Vector) -> tuple[list[int], bool]:
-        """Each state's first best action under these actions' values, and whether any is better."""
-        states, rivals = self._contenders(actions, values)
-        if not states:
-            return actions, False
-        (numerators, scale), totals = values, self.totals.tolist()
-        best = [(0, -a) for a in actions]  # the advantage, times a factor of the state's own
-        for x, a, later in zip(states, rivals, times(self.moves[states, rivals], numerators)):
-            reward = self.rewards[x * self.count + a]
-            advantage = later + (reward * scale - numerators[x]) * totals[x]
-            best[x] = max(best[x], (advantage, -a))
-        return [-a for _, a in best], any(advantage for advantage, _ in best)
+    def greedy(self, cells: list[int], values: Vector) -> tuple[list[int], bool]:
+        """Each state's first best cell under these cells' values, and whether any is better."""
+        if not (rivals := self._contenders(cells, values)):
+            return cells, False
+        numerators, scale = values
+        best = [(0, -cell) for cell in cells]  # the advantage, times a factor of the state's own
+        for cell, later in zip(rivals, times(self.moves[rivals], numerators)):
+            x = cell // self.count
+            advantage = later + (self.rewards[cell] * scale - numerators[x]) * self.totals[x]
+            best[x] = max(best[x], (advantage, -cell))
+        return [-cell for _, cell in best], any(advantage for advantage, _ in best)
 
-    def _contenders(self, actions: list[int], values: Vector) -> list[list[int]]:
-        """The states and other actions that floats, allowing for rounding, do not show worse."""
+    def _contenders(self, cells: list[int], values: Vector) -> list[int]:
+        """The other cells that floats, allowing for rounding, do not show to be worse."""
         unit = values.scale * self.top
         size = max(unit, max(values.numerators), -min(values.numerators))
         near = np.array([n / size for n in values.numerators])
-        advantages = self.gains * (unit / size) + self._expected(near) - near[:, None]
-        advantages[self.states, actions] = -1
-        error = (len(actions) + 16) * 2.0**-51  # every term is at most 1, and so are their weights
-        return [axis.tolist() for axis in (advantages >= -error).nonzero()]
+        advantages = self.gains * (unit / size) + self.chances.dot(near) - near.repeat(self.count)
+        error = (len(cells) + 16) * 2.0**-51  # every term is at most 1, and so are their weights
+        return list(set((advantages >= -error).nonzero()[0].tolist()).difference(cells))
 
 
-def _discounted_moves(tables: tuple[Table, ...], ahead: int, per: int) -> tuple[Array, Array]:
-    """The numerators [x][a][x'] of P * ahead / per, and each state's denominator."""
-    rows, totals = zip(
+def _discounted_moves(
+    tables: Sequence[Table], discount: Fraction
+) -> tuple[Array, list[int], Array]:
+    """discount * P: its numerators [cell][x'], each state's denominator, and their quotients."""
+    ahead, per = discount.as_integer_ratio()
+    rows, scales = zip(
         *[(t.array, t.scale) if isinstance(t, GridTable) else t.integers for t in tables]
     )
-    kind = np.int64 if max(totals) * per < 2**62 else object
-    return np.array(rows, kind) * ahead, np.array(totals, kind) * per
+    totals = [scale * per for scale in scales]
+    kind = np.int64 if max(totals) < 2**62 else object
+    moves = np.array(rows, kind).reshape(-1, len(rows))
+    moves *= ahead
+    if len(set(totals)) == 1:
+        chances = moves / totals[0]
+    else:
+        chances = moves / np.array(totals, kind).repeat(len(rows[0]))[:, None]
+    return moves, totals, chances.astype(float, copy=False)
