@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from snecheck.verify.errors import InputError, quoted
 from snecheck.verify.exact.arrays import nest
 from snecheck.verify.exact.tables import IntegerRows, Table, Vector
-from snecheck.verify.model.dynamics import moves_of_weights, table_of_weights
+from snecheck.verify.model.dynamics import mix_of, moves_of_weights, table_of_weights
 from snecheck.verify.model.game import Game
 from snecheck.verify.model.policies import Policy, read_policy
 from snecheck.verify.model.stages import Mix, Stage, pure
@@ -59,7 +59,7 @@ def draw_policy(source: Source, game: Game, name: str = "policy") -> Policy:
 
 @lru_cache(maxsize=1024)
 def _mix(*weights: int) -> Mix:
-    return Vector(weights, sum(weights)).fractions()
+    return mix_of(weights)
 
 
 class _OnGame(Strategy[Any]):

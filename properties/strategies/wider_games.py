@@ -6,9 +6,9 @@ from typing import Any
 from hypothesis import strategies as st
 
 from snecheck.verify.errors import InputError
-from snecheck.verify.exact.tables import Vector
 from snecheck.verify.model.bayesian import BayesianGame
 from snecheck.verify.model.discounted import DiscountedGame, EndlessGame
+from snecheck.verify.model.dynamics import mix_of
 
 from .markov_games import SMALL, Games
 from .on_games import GameArgument, finite_part
@@ -53,7 +53,7 @@ class _Bayesian(Games):
         actions = self.size(source, "actions"), self.size(source, "replies")
         weights = source.weights("prior", types).tolist()
         stages = self.draw_stages(source, types, actions)
-        return BayesianGame(Vector(weights, sum(weights)).fractions(), tuple(stages))
+        return BayesianGame(mix_of(weights), tuple(stages))
 
     def sizes_of(self, game: Any) -> list[tuple[str, int]]:
         leader, *replies = game.actions

@@ -7,11 +7,11 @@ from snecheck.api.solving import DEFAULT_TIMEOUT, deadline_after
 from snecheck.verify.errors import InputError, OutOfTimeError
 from snecheck.verify.exact.rationals import Number, whole_number
 from snecheck.verify.model.describing import has_stages, shape
-from snecheck.verify.model.dynamics import read_distributions
+from snecheck.verify.model.dynamics import mix_of, read_distributions
 from snecheck.verify.model.kinds import AnyGame, plain_game
 from snecheck.verify.model.stages import Mix, Stage, Ties, payoff
-from snecheck.verify.solvers.followers.bimatrix import extreme_equilibria, mix_of
-from snecheck.verify.solvers.replies import choosers, equilibria, reply, with_bystanders
+from snecheck.verify.solvers.followers.bimatrix import extreme_equilibria
+from snecheck.verify.solvers.replies import equilibria, reply, with_bystanders, without_bystanders
 
 QUICK_ACTIONS = 24  # with no more in all, listing the equilibria is too short to need stopping
 
@@ -82,7 +82,7 @@ def follower_equilibria(
     stage = game.stages[h][x]
     mix = mix_of(read_distributions(commitment, game.actions[:1], "commitment", notes=[])[0])
     extreme = None
-    if len(choosers(stage).actions) <= 3:
+    if len(without_bystanders(stage).actions) <= 3:
         extreme = tuple(_outcome(stage, mix, mixes) for mixes in equilibria(stage, mix))
     return FollowerEquilibria(
         _selected(stage, mix, "pessimistic"), _selected(stage, mix, "optimistic"), extreme
@@ -95,10 +95,10 @@ def _outcome(stage: Stage, commitment: Mix, mixes: tuple[Mix, ...]) -> Outcome:
 
 
 def _selected(stage: Stage, commitment: Mix, ties: Ties) -> Outcome:
-    if len(choosers(stage).actions) <= 3:
+    if len(without_bystanders(stage).actions) <= 3:
         return _outcome(stage, commitment, reply(stage, commitment, ties))
     from snecheck.verify.solvers.followers.supports import extreme_reply
 
-    found = extreme_reply(choosers(stage), commitment, ties)
+    found = extreme_reply(without_bystanders(stage), commitment, ties)
     mixes = found.rational_mixes()
     return Outcome(found.lower, found.upper, mixes and with_bystanders(stage, mixes))

@@ -26,6 +26,7 @@ from snecheck.verify.learners.choices import Choice, choice_of
 from snecheck.verify.learners.planner import Data, Plan, Planner
 from snecheck.verify.learners.regression import Regression
 from snecheck.verify.learners.settings import Settings
+from snecheck.verify.model.dynamics import mix_of
 from snecheck.verify.model.stages import DEFAULT_WITHIN, Profile, payoff, pure
 from snecheck.verify.solvers.replies import reply
 
@@ -77,7 +78,7 @@ class RecordedPlanner(Planner):
             if min(weights) < -slack or not 1 - allowed <= sum(weights) <= 1 + allowed:
                 raise Mismatch("policy", f"policy[{player}][{h}][{x}]", "is not a distribution")
             whole, _ = Vector.of([weight * (weight > 0) for weight in weights])
-            mixes.append(Vector(whole, sum(whole)).fractions())
+            mixes.append(mix_of(whole))
         choice = choice_of(self.game, h, x, tuple(mixes), Fraction(0))
         return Played(choice, rationals(choice.joint))
 

@@ -9,8 +9,12 @@ from ..errors import InputError, OutOfTimeError
 from ..exact.rationals import text, texts
 from ..exact.tables import Table
 from ..model.bayesian import BayesianGame
-from ..model.discounted import DiscountedGame, EndlessGame, discounted, steps_and_discount
-from ..model.game import Game
+from ..model.discounted import (
+    EndlessGame,
+    MarkovGame,
+    discounted,
+    steps_and_discount,
+)
 from ..model.kinds import AnyGame
 from ..model.policies import q_table
 from ..model.stages import Stage, Ties
@@ -18,11 +22,9 @@ from ..solvers.one_follower.commitment import Commitment
 from ..solvers.one_follower.pessimism import attain
 from ..solvers.one_follower.simplex import Multipliers
 
-Certifiable = Game | DiscountedGame | EndlessGame
-
 
 def certify(
-    game: Certifiable, ties: Ties, first: Sequence[Fraction], deadline: float | None = None
+    game: MarkovGame, ties: Ties, first: Sequence[Fraction], deadline: float | None = None
 ) -> dict[str, Any]:
     """The certificate's JSON. An endless game's proof needs the values of its `first` step."""
     plain, discount = steps_and_discount(game)
@@ -49,7 +51,7 @@ def certify(
     }
 
 
-def certifiable(game: AnyGame, slack: object, pure: bool, follower: str) -> Certifiable:
+def certifiable(game: AnyGame, slack: object, pure: bool, follower: str) -> MarkovGame:
     """The game, if a certificate can prove its value under these rules."""
     if isinstance(game, BayesianGame):
         raise InputError("certificates do not cover follower types")

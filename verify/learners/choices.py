@@ -16,6 +16,7 @@ from typing import NamedTuple
 from ..errors import InputError, OutOfTimeError
 from ..exact.cones import extreme_rays
 from ..exact.tables import Vector, dot, products
+from ..model.dynamics import mix_of
 from ..model.game import Game
 from ..model.policies import stage_outcome
 from ..model.stages import Profile, Stage, StageAnswer, Ties, joint, pure
@@ -62,7 +63,7 @@ def chooser(
         best = scores.index(max(scores))
         if best not in choices:  # few are ever chosen, and each costs a pass over the states
             weights, b = ranked[best][1]
-            profile = Vector(weights, sum(weights)).fractions(), pure(b, game.replies)
+            profile = mix_of(weights), pure(b, game.replies)
             choices[best] = choice_of(game, h, x, profile[: 1 + game.followers], eta)
         return choices[best]
 

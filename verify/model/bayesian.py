@@ -7,8 +7,7 @@ from typing import Any, ClassVar, Self
 from ..errors import InputError, quoted
 from ..exact.arrays import shape_of
 from ..exact.rationals import texts
-from ..exact.tables import Vector
-from .dynamics import read_distributions
+from .dynamics import mix_of, read_distributions
 from .game import FORMAT_VERSION, Names, read_stage
 from .stages import Stage
 
@@ -51,7 +50,7 @@ class BayesianGame:
                     f"types[{t}]: the leader has {own} actions here, but {first} in types[0]; "
                     "it commits before the type is drawn, so it needs the same actions in each"
                 )
-        return cls(Vector(weights, sum(weights)).fractions(), tuple(stages), None, tuple(notes))
+        return cls(mix_of(weights), tuple(stages), None, tuple(notes))
 
     @property
     def actions(self) -> tuple[int, ...]:

@@ -137,6 +137,9 @@ class EndlessGame(_Discounting):
         return self._with_discount(data)
 
 
-def steps_and_discount(game: Game | DiscountedGame | EndlessGame) -> tuple[Game, Exact]:
+MarkovGame = Game | DiscountedGame | EndlessGame
+
+
+def steps_and_discount(game: MarkovGame) -> tuple[Game, Exact]:
     """The rewards and transitions as they were given, and the discount that goes with them."""
     return (game, 1) if isinstance(game, Game) else (game.undiscounted, game.discount)

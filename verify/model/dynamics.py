@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..exact.arrays import index_text, is_plain_array, nest, read_array, read_vectors, shape_of
 from ..exact.rationals import MANY, Exact, brief, decimal
 from ..exact.tables import Table, Vector
+from .stages import Mix
 
 ROUNDING = Fraction(1, 10**6)
 ROUNDED_DECIMALS = range(3, 19)  # a row with fewer decimals is more likely wrong than rounded
@@ -59,6 +60,11 @@ def _misses_by_rounding(weights: Sequence[int], scale: int) -> bool:
     denominator = scale // gcd(scale, *weights)
     decimals = next((d for d in range(ROUNDED_DECIMALS.stop) if 10**d % denominator == 0), 0)
     return decimals in ROUNDED_DECIMALS and 2 * miss * 10**decimals <= sum(map(bool, weights))
+
+
+def mix_of(weights: Sequence[int]) -> Mix:
+    """The weights divided by their sum."""
+    return Vector(weights, sum(weights)).fractions()
 
 
 def table_of_weights(rows: Sequence[Sequence[int]]) -> Table:

@@ -10,7 +10,7 @@ from ..exact.tables import Table
 from ..model.game import Game
 from ..model.stages import Stage, StageAnswer, Ties, payoff, pure
 from .one_follower.commitment import solve_one_follower
-from .replies import choosers, reply
+from .replies import reply, without_bystanders
 
 StageSolver = Callable[[Stage, Ties, Fraction, float | None], StageAnswer]
 
@@ -41,7 +41,7 @@ def only_action(stage: Stage, action: int) -> Stage:
 def _committed(
     stage: Stage, action: int, ties: Ties, within: Fraction, deadline: float | None
 ) -> StageAnswer:
-    row, players = only_action(stage, action), choosers(stage).actions
+    row, players = only_action(stage, action), without_bystanders(stage).actions
     quick = len(players) == 3 and max(players[1:]) <= 8 and (not deadline or monotonic() < deadline)
     if len(players) < 3 or quick:
         profile = pure(0, 1), *reply(row, pure(0, 1), ties)
@@ -56,8 +56,9 @@ def solve_minimax(
     stage: Stage, ties: Ties, within: Fraction, deadline: float | None
 ) -> StageAnswer:
     """The follower holds the leader's payoff down. Both players get a minimax strategy."""
-    answer = solve_one_follower(opposed(stage), "optimistic", within, deadline)
-    rows, scale = opposed(stage).payoffs[1].integers
+    stage = opposed(stage)
+    answer = solve_one_follower(stage, "optimistic", within, deadline)
+    rows, scale = stage.payoffs[1].integers
     swapped = Stage(stage.actions[::-1], (Table(tuple(zip(*rows)), scale),))
     counter = solve_one_follower(opposed(swapped), "optimistic", within, deadline)
     if answer.profile and counter.profile and counter.lower == -answer.lower:

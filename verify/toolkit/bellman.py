@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..exact.rationals import Exact, whole_number
+from ..exact.rationals import whole_number
 from ..exact.scalars import scalar
 from ..model import policies
-from ..model.discounted import EndlessGame
+from ..model.discounted import EndlessGame, MarkovGame, steps_and_discount
 from ..model.game import Game
 from ..solvers.stackelberg import solve_game
 from .game_arrays import (
-    MarkovGame,
     joint_chances,
     read_any_policy,
     read_player,
@@ -28,10 +27,6 @@ from .game_arrays import (
 from .linear_algebra import Array, array, eye, solve, zeros
 
 StepFunction = Callable[[int, Array], Any]
-
-
-def _discount(game: MarkovGame) -> Exact:
-    return 1 if isinstance(game, Game) else game.discount
 
 
 def backup(game: MarkovGame, h: int, later: Any, player: int = 0) -> Array:
@@ -89,7 +84,8 @@ def values(game: MarkovGame, policy: Any, player: int = 0) -> Array:
         paid = joint_chances(policy)[0] * shared_rewards(game.undiscounted, player)[0]
         return solve(_bellman_matrix(game, policy), _by_state(paid).sum(1))[None]
     if isinstance(policy, tuple):
-        return np.array(policies.evaluate(steps_of(game), policy, player, _discount(game)), object)
+        steps, discount = steps_and_discount(game)
+        return np.array(policies.evaluate(steps, policy, player, discount), object)
     joint = joint_chances(policy)
     return value_iteration(game, None, lambda h, q: _by_state(joint[h] * q).sum(1), player)[1]
 
@@ -191,7 +187,7 @@ def expected_sum(game: MarkovGame, policy: Any, table: Any) -> Any:
     if terms.ndim < 2 or terms.shape != measure.shape[: terms.ndim]:
         raise InputError(f"table: expected the shape {measure.shape}, found {terms.shape}")
     by_step = _by_state(measure.reshape(*terms.shape, -1).sum(-1) * terms).sum(1)
-    discount = scalar(_discount(game))
+    discount = scalar(steps_and_discount(game)[1])
     if isinstance(game, EndlessGame):
         return scalar(by_step[0] / (1 - discount))
     return scalar(sum(discount**h * mean for h, mean in enumerate(by_step)))

@@ -14,7 +14,7 @@ from ..exact.reals import Real
 from ..exact.steering import is_steering
 from ..exact.tables import Table
 from ..learners import exploration
-from ..model.discounted import DiscountedGame, EndlessGame
+from ..model.discounted import DiscountedGame, EndlessGame, MarkovGame
 from ..model.game import Game
 from ..model.kinds import plain_game
 from ..model.policies import read_policy
@@ -22,8 +22,6 @@ from .distributions import probabilities
 from .linear_algebra import Array, array, eye
 
 JOB = "the toolkit"
-
-MarkovGame = Game | DiscountedGame | EndlessGame
 
 
 def steps_of(game: MarkovGame) -> Game:

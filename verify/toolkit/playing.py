@@ -6,14 +6,14 @@ A trajectory is a tuple of steps (x, a, b, y), where b numbers the followers' jo
 from typing import Any
 
 from ..errors import InputError
-from ..exact.rationals import brief, exact, whole_number
+from ..exact.rationals import exact, whole_number
 from ..learners.offline import behave
 from ..model.game import Game
 from ..model.kinds import plain_game
 from ..model.policies import Step, read_player_policy
 from ..model.stages import tie_rule
 from ..solvers.responses import Play, answered
-from ..solvers.robust.slack import not_covered
+from ..solvers.robust.slack import require_covered
 from ..solvers.robust.worst_reply import worst_reply
 from .game_arrays import JOB, joint_chances, read_any_policy, shared_transitions
 from .laws import Law, merged, process
@@ -28,10 +28,9 @@ def respond(game: Game, leader: Any, slack: Any = 0, ties: str = "pessimistic") 
     slack, rule = exact(slack, "slack"), tie_rule(ties)
     if not slack:
         return answered(game, policy, rule)
-    if slack < 0:
-        raise InputError(f"slack: must not be negative, found {brief(slack)}")
-    if reason := not_covered(game) or (rule == "optimistic" and "needs pessimistic ties"):
-        raise InputError(f"slack: {reason}")
+    require_covered(game, slack)
+    if rule == "optimistic":
+        raise InputError("slack: needs pessimistic ties")
     return worst_reply(game, policy, slack)
 
 

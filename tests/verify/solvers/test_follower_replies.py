@@ -12,9 +12,10 @@ from snecheck.api.equilibria import follower_equilibria
 from snecheck.verify.exact.algebraic import fraction
 from snecheck.verify.exact.cones import extreme_rays
 from snecheck.verify.exact.tables import Table, Vector, dot
+from snecheck.verify.model.dynamics import mix_of
 from snecheck.verify.model.game_data import game_from_dict
 from snecheck.verify.model.stages import TIE_RULES, Stage, pure
-from snecheck.verify.solvers.followers.bimatrix import extreme_equilibria, mix_of
+from snecheck.verify.solvers.followers.bimatrix import extreme_equilibria
 from snecheck.verify.solvers.replies import IrrationalReplyError, equilibria, reply
 
 

@@ -6,7 +6,7 @@ from itertools import chain
 from operator import or_
 
 from ...exact.cones import MANY_RAYS, extreme_rays, holders, members
-from ...exact.tables import Vector
+from ...model.dynamics import mix_of
 from ...model.stages import Mix
 
 Rows = Sequence[Sequence[int]]
@@ -79,10 +79,6 @@ def _paired_by_index(
         partners = (1 << len(mixes)) - 1 & ~reduce(or_, clashes)
         pairs += [(mixes[i], columns) for i in members(partners)]
     return pairs
-
-
-def mix_of(weights: Sequence[int]) -> Mix:
-    return Vector(weights, sum(weights)).fractions()
 
 
 def _vertices(payoffs: Rows) -> list[Vertex]:

@@ -33,7 +33,7 @@ class Witness(NamedTuple):
     def near(self, digits: int) -> list[fmpq]:
         """The point itself where it is rational, and else within 10^-digits."""
         close = (v if z3.is_rational_value(v) else v.approx(digits + 1) for v in self.values)
-        return [fmpq(*map(fmpz, value.as_string().split("/"))) for value in close]
+        return [*map(_rational, close)]
 
     def pays_at_least(self, width: Fraction) -> Fraction:
         """The leader's payoff if the point is rational, and else a bound within `width`."""
@@ -70,13 +70,17 @@ def _range(polynomial: Polynomial, point: Sequence[fmpq], error: fmpq) -> tuple[
     return polynomial(*point) - radius, polynomial(*point) + radius
 
 
+def _rational(numeral: Any) -> fmpq:
+    return fmpq(*map(fmpz, numeral.as_string().split("/")))
+
+
 def _real(value: Any) -> Algebraic:
     """A z3 numeral that lies in [0, 1]."""
     if z3.is_rational_value(value):
-        return Algebraic.of(fmpq(*map(fmpz, value.as_string().split("/"))))
+        return Algebraic.of(_rational(value))
     roots, digits = unit_roots(fmpz_poly([fmpz(n.as_string()) for n in value.poly()])), 10
     while len(roots) > 1:
-        centre, error = _real(value.approx(digits + 1)).low, fmpq(1, 10**digits)
+        centre, error = _rational(value.approx(digits + 1)), fmpq(1, 10**digits)
         roots = [
             root
             for root in roots

@@ -13,7 +13,7 @@ from ...exact.tables import Vector
 from ...model.stages import Stage, StageAnswer, Ties
 from ..alone import solve_alone
 from ..one_follower.commitment import solve_one_follower
-from ..replies import choosers, with_bystanders
+from ..replies import with_bystanders, without_bystanders
 from .incumbent import Incumbent, first_answer, target_width
 from .sweep import NO_TILT, Sweep
 
@@ -25,7 +25,7 @@ def solve_followers(
     stage: Stage, ties: Ties, within: Fraction, deadline: float | None
 ) -> StageAnswer:
     """A sound answer by the deadline. Without one, a large stage may never be finished."""
-    core = choosers(stage)
+    core = without_bystanders(stage)
     if len(core.actions) == 1:
         return _restored(stage, solve_alone(core))
     if len(core.actions) == 2:
@@ -49,7 +49,7 @@ def tilted_solver(
 
     Until the deadline, the answers are the same on every run.
     """
-    core = choosers(stage)
+    core = without_bystanders(stage)
     sweep = Sweep(core, ties) if _sweepable(core) else None
 
     def solve(tilt: Vector, within: Fraction) -> StageAnswer:
@@ -58,7 +58,9 @@ def tilted_solver(
         tilted = stage.with_leader(stage.payoffs[0].plus(tilt))
         if len(core.actions) < 3:
             return solve_followers(tilted, ties, within, deadline)
-        return _restored(stage, _enclose_here(choosers(tilted), ties, within, deadline or inf))
+        return _restored(
+            stage, _enclose_here(without_bystanders(tilted), ties, within, deadline or inf)
+        )
 
     return solve
 

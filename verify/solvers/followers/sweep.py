@@ -25,6 +25,7 @@ from ...exact.algebraic import (
     supremum,
     unit_roots,
 )
+from ...exact.arrays import nest
 from ...exact.tables import Table, Vector
 from ...model.stages import Mix, Stage, StageAnswer, Ties, payoff, pure
 from ..induced import tie_sign
@@ -136,14 +137,13 @@ def _key(polynomial: fmpz_poly) -> tuple[object, ...]:
     return tuple(polynomial.coeffs())
 
 
-def _lines(table: Table, width: int) -> list[list[fmpz_poly]]:
-    lines = [fmpz_poly([start, end - start]) for start, end in zip(*table.integers[0])]
-    return [lines[start : start + width] for start in range(0, len(lines), width)]
+def _lines(table: Table) -> list[fmpz_poly]:
+    return [fmpz_poly([start, end - start]) for start, end in zip(*table.integers[0])]
 
 
 def _branches(stage: Stage) -> tuple[list[Algebraic], list[tuple[RationalFunction, int]]]:
     """The cuts, and each function that is the leader's payoff at an equilibrium, with its cells."""
-    leader, first, second = (_lines(table, stage.actions[2]) for table in stage.payoffs)
+    leader, first, second = (nest(_lines(table), stage.actions[1:]) for table in stage.payoffs)
     sides = [*bases([*zip(*second)])], [*bases(first)]
     cells = _Cells(p for b in chain(*sides) for p in (*b.weights.values(), *b.regrets.values()))
     rows, columns = (

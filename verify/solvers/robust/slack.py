@@ -34,6 +34,13 @@ def not_covered(game: Game) -> str | None:
     return None
 
 
+def require_covered(game: Game, slack: Fraction) -> None:
+    if slack < 0:
+        raise InputError(f"slack: must not be negative, found {brief(slack)}")
+    if reason := not_covered(game):
+        raise InputError(f"slack: {reason}")
+
+
 def solve_robust(
     game: Game,
     slack: Fraction,
@@ -46,10 +53,7 @@ def solve_robust(
     The policy holds the follower's worst reply. The slack covers the whole game, so only the start
     has a value of its own: the answers in the other stages say what the policy earns from there.
     """
-    if slack < 0:
-        raise InputError(f"slack: must not be negative, found {brief(slack)}")
-    if reason := not_covered(game):
-        raise InputError(f"slack: {reason}")
+    require_covered(game, slack)
     strict = solve_game(game, "pessimistic", within, deadline)
     if not slack:
         return strict._replace(slack=slack)
