@@ -252,7 +252,7 @@ def _narrow_ball(value: Real) -> arb:
 
 def enclosure(value: Value) -> tuple[Fraction, Fraction]:
     """Rational lower and upper bounds, which are equal for a rational number."""
-    if isinstance(value, int | Fraction):
+    if isinstance(value := number(value), int | Fraction | float):  # a float only while steering
         return Fraction(value), Fraction(value)
     limit = arb((1, MAX_BITS))
     if isinstance(value, Infinity) or not (ball := _narrow_ball(value)).abs_upper() < limit:

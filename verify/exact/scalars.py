@@ -56,7 +56,8 @@ def clip(value: Any, low: Any, high: Any) -> Any:
 
 def total(values: Iterable[Any]) -> Any:
     """The sum, which is `Fraction(0)` if there is nothing to add."""
-    return sum(values, 0.0 if is_steering() else Fraction(0))
+    summed = sum(values, 0.0 if is_steering() else Fraction(0))
+    return number(summed) if isinstance(summed, float) else summed
 
 
 def scalar(value: Any) -> Any:

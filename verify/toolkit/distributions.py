@@ -6,6 +6,7 @@ of several axes holds one along its last axis, and gives an array.
 
 from collections.abc import Mapping
 from fractions import Fraction
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -115,7 +116,10 @@ def _with_values(distribution: Any, values: Any) -> tuple[Array, Array]:
         values = list(outcomes)
     elif callable(values):
         values = [*map(values, outcomes)]
-    elif keyed:
+    elif keyed or isinstance(values, Mapping):
+        negative = (isinstance(outcome, Integral) and outcome < 0 for outcome in outcomes)
+        if isinstance(values, list | tuple | np.ndarray) and any(negative):
+            raise InputError("a list has no value for a negative outcome; give a function")
         values = [values[outcome] for outcome in outcomes]
     x = array(values)
     if x.shape[-1:] != p.shape[-1:]:

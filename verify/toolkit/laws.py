@@ -10,6 +10,7 @@ from ..exact.rationals import whole_number
 from ..exact.reals import number
 from ..exact.scalars import scalar, total
 from .distributions import mean, probabilities, variance
+from .linear_algebra import array
 
 MAX_OUTCOMES = 1_000_000
 
@@ -115,13 +116,15 @@ def process(start: Hashable, step: Callable[[int, Any], Any], steps: int) -> Law
 
 def bernoulli(p: Any) -> Law:
     """1 with probability p, and otherwise 0."""
-    return Law([1 - p, p])
+    heads = array(p).item()
+    return Law([1 - heads, heads])
 
 
 def binomial(n: int, p: Any) -> Law:
     """The number of heads in n flips of a coin that shows heads with probability p."""
     n = whole_number(n, "n", maximum=MAX_OUTCOMES - 1)
-    tails, heads = probabilities([1 - p, p]).tolist()
+    coin = bernoulli(p)
+    tails, heads = (coin.get(side, scalar(0)) for side in (0, 1))
     rare, common = sorted([heads, tails])
     chances = [common**n]  # of seeing the rarer side k times, each from the one before
     for k in range(n):
@@ -147,8 +150,10 @@ def sample_mean(n: int, distribution: Any) -> Law:
 def multinomial(n: int, distribution: Any) -> Law:
     """How often each of 0, 1, 2 and so on comes up in n independent draws, as a tuple."""
     draw = Law(distribution)
+    outcomes = distribution if isinstance(distribution, Mapping) else range(len(distribution))
+    size = 1 + max(whole_number(outcome, "multinomial: an outcome") for outcome in outcomes)
 
     def count(_: int, seen: tuple[int, ...]) -> Law:
-        return draw.map(lambda i: (*seen[:i], seen[i] + 1, *seen[i + 1 :]))
+        return draw.map(lambda drawn: tuple([n + (i == drawn) for i, n in enumerate(seen)]))
 
-    return process((0,) * len(distribution), count, n)
+    return process((0,) * size, count, n)

@@ -1,5 +1,6 @@
 """Numpy arrays of exact numbers, and the linear algebra that numpy has only for floats."""
 
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -33,8 +34,9 @@ def array(data: Any) -> Array:
     if hasattr(data, "mask") and np.any(data.mask):
         raise InputError("an array must have no masked entries")
     if is_steering():
-        return np.array(data, dtype=float)
-    return np.asarray(_entries(np.asarray(data, dtype=object)), dtype=object)
+        with suppress(ValueError):  # numpy cannot read "1/3"
+            return np.array(data, dtype=float)
+    return np.asarray(_entries(np.asarray(data, dtype=object)), float if is_steering() else object)
 
 
 def unboxed(result: Any) -> Any:

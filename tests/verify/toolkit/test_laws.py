@@ -9,13 +9,17 @@ from snecheck.exact import (
     Law,
     bernoulli,
     binomial,
+    enclosure,
+    mean,
     multinomial,
     process,
     sample_mean,
     sqrt,
     sum_of,
+    total,
     tv,
 )
+from snecheck.verify.exact.steering import steering
 from snecheck.verify.toolkit import laws
 
 DIE = [F(1, 2), F(1, 3), F(1, 6)]
@@ -55,6 +59,30 @@ def test_moments_events_and_conditioning():
     assert heads.given(lambda k: k > 8) == {9: F(30, 31), 10: F(1, 31)}
     assert binomial(3, 0) == {0: 1} and tv(bernoulli(1), bernoulli(F(1, 4))) == F(3, 4)
     assert Law(DIE).map(lambda i: sqrt(2) * sqrt(2) if i else 2) == {2: 1}
+
+
+def test_outcomes_are_never_used_as_indices_from_the_end():
+    half = F(1, 2)
+    assert multinomial(2, Law([0, half, half])) == multinomial(2, [0, half, half])
+    assert (
+        Law({-1: half, 1: half}).mean({-1: 10, 1: 20}) == 15 == mean([half, half], {0: 10, 1: 20})
+    )
+    with pytest.raises(InputError, match="found -1"):
+        multinomial(2, {-1: half, 1: half})
+    with pytest.raises(InputError, match="negative outcome"):
+        mean({-1: half, 1: half}, [10, 20])
+
+
+def test_a_probability_may_be_text_even_while_steering():
+    assert binomial(1, "1/4") == bernoulli("1/4") == {0: F(3, 4), 1: F(1, 4)}
+    with steering():
+        assert tv(["1/4", "3/4"], [0.5, 0.5]) == 0.25
+
+
+def test_a_total_or_an_enclosure_of_floats_is_refused():
+    for function, argument in ((total, [F(1), 0.1]), (enclosure, 0.1)):
+        with pytest.raises(TypeError, match="float"):
+            function(argument)
 
 
 def test_bad_laws_are_refused(monkeypatch):
