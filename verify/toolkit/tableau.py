@@ -60,8 +60,9 @@ class Tableau:
         self.determinant = int(determinant)
 
     def make_feasible(self) -> int | None:
-        """The dual simplex method on -sum(x). If there is no point, the row that shows it."""
-        cost, stalled = [-1] * self.size + [0], 0
+        """The dual simplex method. If there is no point, the row that shows it."""
+        # It minimises the sum of the non-basic variables, scaled like the rows so as to stay whole.
+        cost, stalled = [-self.determinant] * self.size + [0], 0
         while short := [i for i, row in enumerate(self.rows) if row[-1] < 0]:
             i = min(short, key=lambda i: self.basic[i] if stalled > self.size else self.rows[i][-1])
             row = self.rows[i]
