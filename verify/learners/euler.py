@@ -8,21 +8,33 @@ from collections import Counter
 from math import inf, log, sqrt
 from random import Random
 
+from ..exact.rationals import whole_number
 from ..model.game import Game
+from ..model.kinds import plain_game
 from ..model.policies import draw_move
 from .watch import Watch
 
+JOB = "Algorithm 4"
 FAILURE = 0.1  # EULER's delta
 
 Route = tuple[tuple[int, ...], ...]  # the leader's action [h][x], at each step before the target's
 _Seen = dict[int, int]  # how often each next state has followed one (h, x, a)
 
 
+def read_target(game: Game, step: int, state: int) -> tuple[int, int]:
+    last = plain_game(game, JOB).horizon - 1
+    return whole_number(step, "step", maximum=last), whole_number(
+        state, "state", maximum=game.states - 1
+    )
+
+
 def euler(
     game: Game, step: int, state: int, episodes: int, random: Random, watch: Watch | None = None
 ) -> Counter[Route]:
     """How often each policy was played, against uniform followers, on the way to the target."""
+    step, state = read_target(game, step, state)
     states, actions = game.states, game.actions[0]
+    episodes = whole_number(episodes, "episodes", minimum=1)
     seen: list[list[list[_Seen]]] = [
         [[{} for _ in range(actions)] for _ in range(states)] for _ in range(step)
     ]

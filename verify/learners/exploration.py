@@ -9,12 +9,16 @@ from itertools import product
 from random import Random
 from typing import NamedTuple
 
+from ..errors import InputError
 from ..exact.arrays import nest
+from ..exact.rationals import whole_number
 from ..exact.tables import Table, Vector
 from ..model.game import Game
+from ..model.kinds import plain_game
 from ..model.policies import Policy, draw_move, occupancies, uniform_policy
 from ..model.stages import Mix, Stage, pure
-from .euler import Route, euler
+from .euler import JOB, Route, euler, read_target
+from .settings import require_unit_rewards
 from .watch import Watch
 
 Target = tuple[int, int]  # h, x
@@ -31,7 +35,8 @@ class Reach(NamedTuple):
 
 
 def explore(game: Game, episodes: int, random: Random, watch: Watch | None = None) -> Explorers:
-    targets = product(range(game.horizon), range(game.states))
+    """The routes that EULER plays in that many episodes for each step and state."""
+    targets = product(range(plain_game(game, JOB).horizon), range(game.states))
     return {(h, x): euler(game, h, x, episodes, random, watch) for h, x in targets}
 
 
@@ -43,6 +48,8 @@ def route_policy(game: Game, route: Route) -> Policy:
 
 
 def reach(game: Game, target: Target, routes: Counter[Route]) -> Reach:
+    """The chance of the target (h, x) under the best policy, and on average under the routes."""
+    target = read_target(game, *target)
     return Reach(_best_chance(game, target), _mean_chance(partial(_arrivals, game), target, routes))
 
 
@@ -84,6 +91,7 @@ def observe(
     game: Game, explorers: Explorers, episodes: int, random: Random
 ) -> Iterator[Observation]:
     """Each step of each episode, played by an explorer drawn uniformly from them all."""
+    require_unit_rewards(plain_game(game, JOB))  # they are the means of +1 and -1
     routes = [route for played in explorers.values() for route in played.elements()]
     actions, replies = game.actions[0], game.replies
     for _ in range(episodes):
@@ -102,6 +110,7 @@ def _noisy(rewards: Table, a: int, b: int, random: Random) -> int:
 
 def estimate(game: Game, observations: Iterable[Observation]) -> Game:
     """The game with the true transitions and each cell's mean observed reward; 0 if unvisited."""
+    plain_game(game, JOB)
     visits: Counter[Sequence[int]] = Counter()
     totals: list[Counter[Sequence[int]]] = [Counter() for _ in game.actions]
     for cell, rewards in observations:
@@ -125,6 +134,12 @@ def with_rewards(game: Game, rewards: Sequence[Sequence[Fraction]]) -> Game:
 
 def value_error(game: Game, estimated: Game, player: int) -> Fraction:
     """The supremum over all policies of |estimated value - true value|, for one player."""
+    if plain_game(game, JOB).actions != plain_game(estimated, JOB).actions or (
+        game.moves,
+        game.start,
+    ) != (estimated.moves, estimated.start):
+        raise InputError("value_error: the two games may differ only in their rewards")
+    player = whole_number(player, "player", maximum=game.followers)
 
     def excess(first: Game, second: Game) -> Fraction:
         def difference(h: int, x: int) -> Table:

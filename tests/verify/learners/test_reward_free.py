@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction as F
 from itertools import product
 from random import Random
@@ -7,6 +8,7 @@ import pytest
 from robust_oracle import random_game, worst_value
 
 from snecheck.verify.errors import InputError
+from snecheck.verify.learners.euler import euler
 from snecheck.verify.learners.exploration import (
     estimate,
     explore,
@@ -18,6 +20,7 @@ from snecheck.verify.learners.exploration import (
 )
 from snecheck.verify.learners.reward_free import learn_reward_free
 from snecheck.verify.learners.watch import Watch
+from snecheck.verify.model.discounted import DiscountedGame
 from snecheck.verify.model.game import Game
 from snecheck.verify.model.policies import evaluate, occupancies
 from snecheck.verify.solvers.stackelberg import solve_game
@@ -101,6 +104,34 @@ def test_other_games_use_the_ordinary_solver_and_say_so(game):
 def test_bad_input_is_refused():
     with pytest.raises(InputError, match="accuracy"):
         learn_reward_free(Game.from_payoffs([0]), 1, 0, accuracy=F(0))
+
+
+@pytest.mark.parametrize(
+    ("use", "message"),
+    [
+        (lambda: explore(DiscountedGame(lock(), F(1, 2)), 1, Random(0)), "with a discount"),
+        (lambda: explore(lock(), 0, Random(0)), "episodes"),
+        (lambda: euler(lock(), 1, 2, 1, Random(0)), "state"),
+        (lambda: reach(lock(), (4, 0), Counter([()])), "step"),
+        (lambda: next(observe(Game.from_payoffs([2]), {}, 1, Random(0))), r"\[-1, 1\]"),
+        (lambda: value_error(lock(), replace(lock(), start=1), 0), "only in their rewards"),
+        (lambda: value_error(lock(), lock(), -1), "player"),
+    ],
+)
+def test_the_steps_of_algorithm_4_refuse_what_they_would_get_wrong(use, message):
+    with pytest.raises(InputError, match=message):
+        use()
+
+
+def test_the_least_reach_ratio_by_hand():
+    """Action 0 reaches state 1 with chance 1/2 and action 1 with 1/5. State 1 itself is sure to."""
+    moves = [[["1/2", "1/2"], ["4/5", "1/5"]], [[0, 1], [0, 1]]]
+    game = Game.from_arrays([[[[0, 0]] * 2] * 2], [moves] * 2)
+    first, second = ((0, 0),), ((1, 0),)
+    explorers = {(0, 0): Counter([()]), (1, 0): Counter([first]), (1, 1): Counter([second])}
+    assert least_reach_ratio(game, explorers, Watch()) == F(1, 5) / F(1, 2)
+    explorers[1, 1] = Counter([first, second])
+    assert least_reach_ratio(game, explorers, Watch()) == F(1, 2) / F(4, 5)
 
 
 @pytest.mark.parametrize("seed", range(5))
