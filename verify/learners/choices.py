@@ -49,13 +49,22 @@ def choice_of(game: Game, h: int, x: int, profile: Profile, shortfall: Fraction)
 
 
 def chooser(
-    game: Game, h: int, x: int, ties: Ties, eta: Fraction, deadline: float | None = None
+    game: Game,
+    h: int,
+    x: int,
+    ties: Ties,
+    eta: Fraction,
+    deadline: float | None = None,
+    reach: int | None = None,
 ) -> Chooser:
-    """With eta = 0 an unattained supremum is represented by its limit, which nobody can play."""
+    """It comes within eta of the supremum for every |g| <= reach, by default H.
+
+    With eta = 0 an unattained supremum is represented by its limit, which nobody can play.
+    """
     if game.followers > 1 or comb(game.actions[0] + game.replies, game.replies) > MAX_BASES:
         return _solving_chooser(game, h, x, ties, eta, deadline)
     stage = game.stages[h][x]
-    ranked = _ranked(stage, set(_candidates(stage, ties, eta, reach=game.horizon)))
+    ranked = _ranked(stage, set(_candidates(stage, ties, eta, reach or game.horizon)))
     rows, choices = [row for row, _ in ranked], dict[int, Choice]()
 
     def choose(g: Sequence[int], scale: int) -> Choice:
@@ -68,6 +77,12 @@ def chooser(
         return choices[best]
 
     return choose
+
+
+def chosen(choosers: Sequence[Chooser], g: Vector) -> list[Choice]:
+    """Each state's choice, for g by cell."""
+    (cells, scale), count = g, len(g.numerators) // len(choosers)
+    return [choose(cells[x * count : (x + 1) * count], scale) for x, choose in enumerate(choosers)]
 
 
 def _solving_chooser(

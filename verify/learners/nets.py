@@ -9,6 +9,7 @@ from random import Random
 
 from ..errors import InputError
 from ..exact.rationals import isqrt_up, sqrt_up
+from ..exact.reals import number
 from ..exact.tables import Table, Vector, dot
 from ..model.game import Game
 from .regression import Regression, feature_table
@@ -16,6 +17,8 @@ from .settings import Settings
 
 Matrix = Sequence[Sequence[Fraction]]
 Net = Callable[[int, Regression, Vector, Vector], Vector]  # called with h, the data, w and g
+
+NETS = ("grid", "parameters", "drawn", "none")
 
 
 def value_grid(epsilon: Fraction) -> Net:
@@ -56,6 +59,16 @@ class ParameterGrid:
     weight_bound: Fraction
     gram_bound: Fraction
     epsilon: Fraction
+
+    def __post_init__(self) -> None:
+        for name in (
+            "weight_bound",
+            "gram_bound",
+            "epsilon",
+        ):  # the quotient of two ints is a float
+            object.__setattr__(self, name, Fraction(1) * number(getattr(self, name)))
+        if self.epsilon <= 0 or min(self.weight_bound, self.gram_bound) < 0:
+            raise InputError("a grid needs a positive epsilon, and bounds that are not negative")
 
     @cached_property
     def weight_cells(self) -> int:
@@ -146,6 +159,3 @@ def named_net(name: str, game: Game, settings: Settings, episodes: int, seed: in
     if name == "drawn":
         return drawn(settings.epsilon, game.states * game.actions[0], Random(f"net {seed}"))
     return value_grid(settings.epsilon)
-
-
-NETS = ("grid", "parameters", "drawn", "none")

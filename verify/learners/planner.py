@@ -15,7 +15,7 @@ from ..exact.tables import Table, Vector, products
 from ..model.game import Game
 from ..model.policies import Policy, Step, policy_of, step_back
 from ..model.stages import Ties
-from .choices import Choice, Chooser, chooser
+from .choices import Choice, Chooser, chooser, chosen
 from .nets import Net
 from .regression import Regression, no_data
 from .settings import Settings
@@ -136,11 +136,7 @@ class Planner:
         return Vector([low if n < low else high if n > high else n for n in g.numerators], scale)
 
     def choose(self, h: int, net_g: Vector) -> Sequence[Choice]:
-        (g, scale), count = net_g, self.actions
-        return [
-            choose(g[x * count : (x + 1) * count], scale)
-            for x, choose in enumerate(self.choosers[h])
-        ]
+        return chosen(self.choosers[h], net_g)
 
     def values(self, choices: Sequence[Choice], g: Vector) -> Vector:
         """V(x) = <r + g, pi x nu>."""

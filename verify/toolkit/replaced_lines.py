@@ -4,14 +4,15 @@ import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import Any
 
 from ..errors import InputError, quoted
+from ..exact.infinity import Infinity
 from ..exact.reals import Real, number
 from ..exact.tables import Vector
-from ..learners.choices import Choice
+from ..learners.choices import Choice, Chooser, chooser, chosen
 from ..learners.nets import Net
 from ..learners.planner import Planner, StepPlan
 from ..learners.regression import Regression
@@ -35,7 +36,8 @@ ARGUMENTS = {
 
 def rounded_up(value: Any, bits: int) -> Fraction:
     """A rational number itself, and an irrational one rounded up to a multiple of 2^-bits."""
-    value = number(value)
+    if isinstance(value := number(value), Infinity):
+        raise InputError(f"a learner needs finite numbers, found {value}; use a large one instead")
     return Fraction(math.ceil(value * 2**bits), 2**bits) if type(value) is Real else Fraction(value)
 
 
@@ -60,6 +62,7 @@ class VariantPlanner(Planner):
         self.lines = lines
         self.arguments = {line: _arguments(line, function) for line, function in lines.items()}
         self._cells = list(product(range(game.states), range(self.actions)))
+        self._wider_choosers = cache(self._choosers_within)
 
     def plan_step(self, h: int, regression: Regression, later: Vector) -> StepPlan:
         self._h, self._regression, self._later = h, regression, later
@@ -101,7 +104,15 @@ class VariantPlanner(Planner):
 
     def choose(self, h: int, net_g: Vector) -> Sequence[Choice]:
         self._net_g = net_g
-        return super().choose(h, net_g)
+        size = -(-max(map(abs, net_g.numerators)) // net_g.scale)
+        if size <= self.horizon:
+            return super().choose(h, net_g)
+        # Another clip let g pass the size for which the usual stage solvers come within eta.
+        return chosen(self._wider_choosers(h, 1 << size.bit_length()), net_g)
+
+    def _choosers_within(self, h: int, reach: int) -> list[Chooser]:
+        game, ties, eta = self.game, self.settings.ties, self.settings.eta
+        return [chooser(game, h, x, ties, eta, reach=reach) for x in range(game.states)]
 
     def values(self, choices: Sequence[Choice], g: Vector) -> Vector:
         if "average" in self.lines:

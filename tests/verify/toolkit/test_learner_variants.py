@@ -97,6 +97,14 @@ def test_the_example_with_another_bonus_is_short_and_right(capsys):
     assert len(path.read_text().splitlines()) < 15
 
 
+@pytest.mark.parametrize("depth", [1, 3, 1000])
+def test_stages_are_solved_to_within_eta_whatever_the_clip(depth):
+    """The supremum is approached by mixing the first two rows evenly, and the third is poor."""
+    game = Game.from_payoffs([[-1, 1]] * 3, [[1, 0], [0, 1], [0, 1]])
+    plan = Learner(game, eta=F(1, 100), clip=lambda a: [1, 0, -depth][a]).plan()
+    assert 0 < F(3, 2) - plan.V[0, 0] <= plan.shortfall == F(1, 100)
+
+
 def test_a_seeded_run_is_one_of_all_runs():
     learner = Learner(LINEAR, seed=5)
     paths = learner.all_runs(3).map(lambda run: tuple(steps for _, steps in run))
@@ -108,6 +116,7 @@ def test_a_seeded_run_is_one_of_all_runs():
     [
         (lambda: Learner(LINEAR, bonus=lambda visits: 1), "but not visits"),
         (lambda: Learner(LINEAR, bonus=2), "a function"),
+        (lambda: Learner(LINEAR, bonus=lambda: exact.inf).plan(), "finite"),
         (lambda: Learner(LINEAR, -1), "beta"),
         (lambda: Learner(Game.from_payoffs([2])), r"\[-1, 1\]"),
         (lambda: Learner(LINEAR).plan({(0, 0, 2, 0): 1}), "data: a"),
