@@ -78,7 +78,7 @@ def _prove(stage: Stage, ties: Ties, deadline: float | None) -> tuple[Fraction, 
     if solver.limit and not answer.attained:
         optimum = solver.limit[0]
         proof = {
-            "commitment": solver.mix(optimum.point(), optimum.determinant),
+            "commitment": solver.mix(optimum.point, optimum.determinant),
             "interior": answer.profile[0],
         }
     bounds, covered, value = {}, set(), answer.lower

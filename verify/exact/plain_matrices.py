@@ -11,11 +11,10 @@ from struct import Struct
 from typing import Any
 
 from .arrays import is_plain_array, read_tables
-from .rationals import Ratio, float_ratio
-from .tables import IntegerRows, Table, Vector
+from .rationals import Ratio, binary_numerators, float_ratio
+from .tables import IntegerRows, Table, Vector, column_difference
 
-SHORT = 40  # up to this many entries, Python's loops read an array sooner than numpy's
-LISTED = 128  # up to this many, a search reads so many rows that all are listed at once
+LISTED = 128  # up to this many entries, an array is read and searched sooner as lists
 
 
 class FloatTable(Table):
@@ -36,9 +35,20 @@ class FloatTable(Table):
 
     ratio = staticmethod(float_ratio)  # the exact value of an entry of `rows`
 
+    def numerators(self, values: list[float]) -> tuple[Sequence[int], int]:
+        """The exact values of some entries of `rows`, as integers over one denominator."""
+        return binary_numerators(values) or Vector.of_ratios([*map(self.ratio, values)])
+
     def columns(self) -> Any:
         """[b][a]."""
         return list(zip(*self.rows)) if self.array is None else _LazyRows(self.array.T)
+
+    def difference(self, b: int, k: int) -> list[float]:
+        """Column b less column k, in floats."""
+        if self.array is None:
+            return column_difference(self.rows, b, k)
+        difference: list[float] = (self.array[:, b] - self.array[:, k]).tolist()
+        return difference
 
     @cached_property
     def _exact(self) -> Table:
@@ -70,6 +80,9 @@ class _SingleTable(FloatTable):
     def ratio(self, value: float) -> Ratio:
         return float_ratio(self.array.dtype.type(value))
 
+    def numerators(self, values: list[float]) -> tuple[Sequence[int], int]:
+        return Vector.of_ratios([*map(self.ratio, values)])
+
 
 class _LazyRows(dict[int, list[float]]):
     """An array's rows as lists, each made when it is first asked for."""
@@ -88,7 +101,7 @@ def plain_matrix(data: Any) -> Table | None:
     if type(data) is not list:
         if not (is_plain_array(data) and data.ndim == 2 and data.size):
             return None
-        if data.size > SHORT or data.dtype.char not in "dl":
+        if data.size > LISTED or data.dtype.char not in "dl":
             return _from_array(data)
         rows = data.tolist()
         return _from_floats(rows) if type(rows[0][0]) is float else Table(tuple(map(tuple, rows)))
@@ -111,7 +124,7 @@ def plain_matrix(data: Any) -> Table | None:
 def _from_floats(rows: Sequence[Sequence[float]]) -> Table | None:
     if rows[0][0].is_integer() and all(map(float.is_integer, chain(*rows))):
         return Table(tuple([tuple(map(int, row)) for row in rows]))
-    size = hypot(*chain(*rows))
+    size = hypot(*starmap(hypot, rows))
     return FloatTable(rows, size) if size < inf else None
 
 
@@ -126,8 +139,6 @@ def _from_array(array: Any) -> Table | None:
     sizes = abs(array)
     if not (size := sizes.item(sizes.argmax())) < inf:
         return None
-    if array.itemsize == 8 and array.size <= LISTED:
-        return FloatTable(array.tolist(), size)
     array = array.copy()
     table = (FloatTable if array.itemsize == 8 else _SingleTable)(_LazyRows(array), size)
     table.__dict__["array"] = array

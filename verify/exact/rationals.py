@@ -24,6 +24,8 @@ DENSE_DOUBLES = 4096  # below this, only a double's last simple convergent can r
 LONG = 24  # characters, past which a number is not taken in at a glance
 PLAIN_DIGITS = 600  # int() and str() may be capped as low as 640 digits
 
+_BINARY_BITS = 70  # enough for every double from 2^-18 up
+_BINARY_SCALE = 2.0**_BINARY_BITS
 _RATIO = re.compile(r"([+-]?[0-9]+)(?:\s*/\s*([0-9]+))?")
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
 
@@ -129,12 +131,7 @@ def float_ratio(value: Any) -> Ratio:
     if denominator == 1:
         return int(numerator), 1
     if isinstance(value, float) and -DENSE_DOUBLES < value < DENSE_DOUBLES:
-        # Euclid's remainders |q value - p| are exact in floats. Those of later convergents than
-        # the first to fall this low have q > 10^6, and this one may be too large to round away.
-        previous, rest = 1.0, (size := abs(float(value))) % 1
-        while rest > 4e-7:
-            previous, rest = rest, previous % rest
-        if rest > size * 2e-10:
+        if _far_from_simple(float(value)):
             return numerator, denominator
         a, b, q, following = denominator, numerator % denominator, 0, 1
         while b and following <= MAX_FLOAT_DENOMINATOR:
@@ -158,6 +155,26 @@ def float_ratio(value: Any) -> Ratio:
     if q > MAX_FLOAT_DENOMINATOR:
         return numerator, denominator
     return (p if numerator > 0 else -p), q
+
+
+def _far_from_simple(value: float) -> bool:
+    """A quick and sufficient test that a double stands for its binary value."""
+    # Euclid's remainders |q value - p| are exact in floats. Those of later convergents than
+    # the first to fall this low have q > 10^6, and this one may be too large to round away.
+    previous, rest = 1.0, (size := abs(value)) % 1.0
+    while rest > 4e-7:
+        previous, rest = rest, previous % rest
+    return rest > size * 2e-10 and size < DENSE_DOUBLES
+
+
+def binary_numerators(values: Sequence[float]) -> tuple[list[int], int] | None:
+    """Doubles as integers over one power of two, if a quick look shows that to be their meaning."""
+    numerators = []
+    for value in values:
+        if not (_far_from_simple(value) and (scaled := value * _BINARY_SCALE).is_integer()):
+            return None
+        numerators.append(int(scaled))
+    return numerators, 1 << _BINARY_BITS
 
 
 def simplest_between(low: Exact, high: Exact) -> Fraction:
@@ -237,12 +254,15 @@ def texts(data: Any) -> Any:
 
 def decimal(value: Exact, digits: int = 10) -> str:
     """A rounded decimal for people to read, at any magnitude."""
+    top, bottom = value.as_integer_ratio()
+    excess = [max(0, part.bit_length() - 256) for part in (top, bottom)]
     with localcontext(prec=digits, Emax=10**9, Emin=-(10**9)):
-        excess = [max(0, part.bit_length() - 256) for part in (value.numerator, value.denominator)]
-        rounded = Decimal(value.numerator >> excess[0]) / Decimal(value.denominator >> excess[1])
-        if any(excess):
-            rounded = (rounded * Decimal(2) ** (excess[0] - excess[1])).normalize()
-        return f"{rounded:g}"
+        if not any(excess):
+            return f"{Decimal(top) / bottom:g}"
+        with localcontext(prec=digits + 30):  # so that only the last rounding shows
+            near = Decimal(top >> excess[0]) / (bottom >> excess[1])
+            near *= Decimal(2) ** (excess[0] - excess[1])
+        return f"{near.normalize():g}"
 
 
 def abridged(value: Exact) -> str:

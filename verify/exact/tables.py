@@ -35,8 +35,29 @@ def products(rows: Iterable[Sequence[Scalar]], vector: Collection[Scalar]) -> li
 
 
 def mix_rows(weights: dict[int, Scalar], rows: Sequence[Sequence[Scalar]]) -> list[Scalar]:
-    """The weighted sum of rows."""
-    return products(zip(*map(rows.__getitem__, weights)), weights.values())
+    """The weighted sum of rows. On two or three short ones, plain loops are twice as fast."""
+    mixed = []
+    if len(weights) == 2:
+        i, j = weights
+        u, v, second = weights[i], weights[j], rows[j]
+        for b, entry in enumerate(rows[i]):
+            mixed.append(u * entry + v * second[b])
+    elif len(weights) == 3:
+        i, j, k = weights
+        u, v, w, second, third = weights[i], weights[j], weights[k], rows[j], rows[k]
+        for b, entry in enumerate(rows[i]):
+            mixed.append(u * entry + v * second[b] + w * third[b])
+    else:
+        return products(zip(*map(rows.__getitem__, weights)), weights.values())
+    return mixed
+
+
+def column_difference(rows: Sequence[Sequence[Scalar]], b: int, k: int) -> list[Scalar]:
+    """Column b less column k."""
+    difference = []
+    for row in rows:
+        difference.append(row[b] - row[k])
+    return difference
 
 
 class Vector(NamedTuple):
@@ -51,8 +72,13 @@ class Vector(NamedTuple):
 
     @classmethod
     def of_ratios(cls, ratios: Sequence[Ratio]) -> "Vector":
-        scale = lcm(*{q for _, q in ratios})
-        return cls([p * (scale // q) for p, q in ratios], scale)
+        numerators, scale = [], 1
+        for _, q in ratios:
+            if scale % q:
+                scale = lcm(scale, q)
+        for p, q in ratios:
+            numerators.append(p * (scale // q))
+        return cls(numerators, scale)
 
     def over(self, scale: int) -> tuple[int, ...]:
         """The numerators over a multiple of this vector's scale."""

@@ -45,7 +45,10 @@ class Game:
 
     @classmethod
     def from_stage(cls, stage: Stage) -> "Game":
-        return cls(((stage,),), _standing_still(stage.actions[0]))
+        game = cls.__new__(cls)  # a frozen `__init__` takes a tenth of the time of a small solve
+        fields = game.__dict__
+        fields["stages"], fields["moves"] = ((stage,),), _standing_still(stage.actions[0])
+        return game
 
     @classmethod
     def from_arrays(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import starmap
 from math import lcm
 from random import Random
 from typing import Any
@@ -21,7 +22,7 @@ Step = tuple[int, int, int, int]  # x, a, the followers' joint action b, x'
 
 def policy_of(profiles: Sequence[Sequence[Profile]]) -> Policy:
     """Regroup [h][x][player] as [player][h][x]."""
-    return tuple(zip(*[zip(*step) for step in profiles]))
+    return tuple(zip(*starmap(zip, profiles)))
 
 
 def profile_at(policy: Policy, h: int, x: int) -> Profile:

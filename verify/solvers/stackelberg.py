@@ -13,7 +13,7 @@ from ..model.discounted import DiscountedGame, EndlessGame, steps_and_discount
 from ..model.game import Game
 from ..model.kinds import AnyGame
 from ..model.policies import Policy, policy_of
-from ..model.stages import DEFAULT_WITHIN, Stage, StageAnswer, Ties
+from ..model.stages import DEFAULT_WITHIN, Profile, Stage, StageAnswer, Ties
 from .alone import solve_alone
 from .induction import induct
 from .one_follower.commitment import solve_one_follower
@@ -46,8 +46,10 @@ class Solution(NamedTuple):
     @property
     def value(self) -> Fraction | None:
         """The supremum, unless it is irrational or only enclosed."""
-        lower, upper = self.answers[0][self.game.start][:2]
-        return lower if lower is upper or lower == upper else None
+        answer = self.answers[0][self.game.start]
+        return (
+            answer.lower if answer.lower is answer.upper or answer.lower == answer.upper else None
+        )
 
     @property
     def minimal_polynomial(self) -> tuple[int, ...] | None:
@@ -56,8 +58,14 @@ class Solution(NamedTuple):
     @property
     def attained(self) -> bool | None:
         """Whether one policy reaches the value from every step and state. None: not decided."""
-        verdicts = {answer.attained for step in self.answers for answer in step}
-        return False if False in verdicts else None if None in verdicts else True
+        verdict: bool | None = True
+        for step in self.answers:
+            for answer in step:
+                if answer.attained is None:
+                    verdict = None
+                elif not answer.attained:
+                    return False
+        return verdict
 
     @property
     def attained_from_start(self) -> bool:
@@ -74,15 +82,14 @@ class Solution(NamedTuple):
     @property
     def policy(self) -> Policy | None:
         """[player][h][x][action]. None if none in fractions was found near the value."""
-        profiles = [
-            [
-                a.profile
-                for a in step
-                if a.profile and a.earned is not None and not a.algebraic_policy
-            ]
-            for step in self.answers
-        ]
-        return policy_of(profiles) if min(map(len, profiles)) == len(self.answers[0]) else None
+        profiles: list[list[Profile]] = []
+        for step in self.answers:
+            profiles.append(own := [])
+            for answer in step:
+                if not answer.profile or answer.earned is None or answer.algebraic_policy:
+                    return None
+                own.append(answer.profile)
+        return policy_of(profiles)
 
     @property
     def policy_value(self) -> Fraction | None:

@@ -8,7 +8,7 @@ import pytest
 
 from snecheck import Game, InputError
 from snecheck.verify.exact.arrays import flatten
-from snecheck.verify.exact.rationals import from_float, simplest_between
+from snecheck.verify.exact.rationals import binary_numerators, decimal, from_float, simplest_between
 from snecheck.verify.exact.tables import Table
 
 
@@ -39,6 +39,9 @@ def test_floats(dtype):
     assert flatten(values[small], (small.sum(),), "") == list(compress(expected, small))
     if dtype is np.float64:
         assert flatten(values.tolist(), values.shape, "") == expected
+        quick = [binary_numerators([value]) for value in values.tolist()]
+        found = [Fraction(tops[0], bottom) for tops, bottom in filter(None, quick)]
+        assert len(found) > 400 and found == list(compress(expected, quick))
 
 
 @pytest.mark.parametrize("planted", [[], [0.0, -1 / 3, 0.5, 999983 / 999999, 7.0], [1e-300]])
@@ -114,3 +117,10 @@ def test_an_empty_array_is_named(shape, dtype):
         Game.from_payoffs(np.zeros(shape, dtype), np.zeros(shape, dtype))
     with pytest.raises(InputError, match=r"payoffs\[1\].*expected a list of 2"):
         Game.from_payoffs(np.eye(2), np.zeros(shape, dtype))
+
+
+@pytest.mark.parametrize("power", [-4000, -400, -90, 90, 400, 4000])
+def test_a_long_number_is_rounded_once(power):
+    for digits, shown in [("1", "1"), ("1.2345649", "1.23456"), ("9.9999951", "10")]:
+        written = decimal(Fraction(digits) * Fraction(10) ** power, 6)
+        assert Fraction(written) == Fraction(shown) * Fraction(10) ** power

@@ -69,13 +69,11 @@ def test_nonsense_from_the_floats_changes_no_answer(monkeypatch):
         action = search(self, *arguments)
         if action is None or random.random() < 0.3:
             return action
-        action, count = int(random.integers(self.width)), int(random.integers(1, 3))
+        action, count = int(random.integers(self.width)), int(random.integers(1, 5))
         self.support = random.integers(self.size, size=count).tolist()
-        self.multipliers[action] = dict.fromkeys(
-            random.integers(self.width, size=count - 1).tolist()
-        )
-        for weights in self.multipliers.values():
-            weights.update({k: float(random.choice(ODD_WEIGHTS)) for k in weights})
+        self.rivals = random.integers(self.width, size=count - 1).tolist()
+        for b, weights in self.multipliers.items():
+            self.multipliers[b] = [(float(random.choice(ODD_WEIGHTS)), m) for _, m in weights]
         return action
 
     def run(self, cutoff, deadline):
@@ -83,8 +81,8 @@ def test_nonsense_from_the_floats_changes_no_answer(monkeypatch):
         return cutoff
 
     monkeypatch.setattr(float_search.FloatGame, "search", spoilt)
-    for _ in range(400):
-        assert_as_if_exact(*KINDS["normal"](random, (3, 3)))
+    for shape in [(3, 3)] * 400 + [(4, 4)] * 200:
+        assert_as_if_exact(*KINDS["normal"](random, shape))
     monkeypatch.setattr(floats.Batch, "run", run)
     for _ in range(3):
         assert_as_if_exact(*KINDS["nearly opposed"](random, (9, 9)))

@@ -39,10 +39,10 @@ def optimum(
     program = maximise(objectives, constraints, None, deadline)
     if program.empty:
         return None
-    weights, (on_objectives, on_rivals) = program.point(), program.multipliers()
+    weights, (on_objectives, on_rivals) = program.point, program.multipliers()
     point = Vector([weights.get(a, 0) for a in range(len(objectives[0]))], program.determinant)
     return SolvedProgram(
-        Fraction(program.cost[-1], program.determinant),
+        Fraction(program.bound, program.determinant),
         point.fractions(),
         program.optimum_is_unique(),
         on_objectives,

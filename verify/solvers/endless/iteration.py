@@ -72,7 +72,7 @@ def _limit(stage: Stage, ties: Ties, answer: StageAnswer) -> Profile:
     solver = Commitment(stage, ties)
     solver.solve(within=Fraction(1))
     assert solver.limit
-    return (solver.mix(solver.limit[0].point(), solver.limit[0].determinant),)
+    return (solver.mix(solver.limit[0].point, solver.limit[0].determinant),)
 
 
 def _enclosed(

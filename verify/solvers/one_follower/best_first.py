@@ -8,7 +8,9 @@ from typing import Protocol
 
 from ...errors import OutOfTimeError
 from ...exact.rationals import Exact
-from .simplex import Edge, Multipliers, Program, Row, best_edge
+from ...exact.tables import column_difference
+from .dual_simplex import Edge, best_edge
+from .simplex import Multipliers, Program, Row
 
 BITS = 32  # a key is a bound times -2^BITS, rounded outwards, since integers compare fast
 FLOAT_OVERHEAD = 6000  # what a guess costs, in entries of exact tableaux
@@ -37,7 +39,7 @@ class Search:
         self.programs: dict[int, Program] = {}
         self.screened: set[int] = set()
         self.responses: dict[int, int] = {}  # to the rows that programs start from
-        self.edges: dict[int, Edge] = {}  # where screened programs start
+        self.edges: dict[int, Edge[int]] = {}  # where screened programs start
         self.hints: dict[int, Hint] = {}  # bases to try, each on its program's next turn
         self.caps: dict[int, tuple[Exact, Hint]] = {}  # keys that hints proved
         self.tops = list(map(max, gains))
@@ -51,9 +53,8 @@ class Search:
     def program(self, action: int) -> Program:
         program = self.programs.get(action)
         if program is None:
-            objectives = {action: self.gains[action]}
             self.programs[action] = program = Program(
-                objectives, self.follower, action, self.masses, self.edges.get(action)
+                self.gains[action], self.follower, action, self.masses, self.edges.get(action)
             )
         return program
 
@@ -80,9 +81,9 @@ class Search:
                 self._guess(floor)  # the first guess may have been a rough one
                 continue
             if not program.scores and program.improve():
-                if (bound := (-program.cost[-1] << BITS) // program.determinant) > key:
+                if (bound := (-program.bound << BITS) // program.determinant) > key:
                     heapreplace(queue, (bound, action))
-                entries = len(program.basic) * (len(program.cost) + len(self.gains))
+                entries = len(program.point) * program.first_surplus
                 self.work += 100 + entries * (1 + program.determinant.bit_length() // 300) ** 2
                 if self.work > 600 and self._floats_would_pay():
                     self._guess(floor)
@@ -90,9 +91,9 @@ class Search:
             heappop(queue)
             if program.empty:
                 continue
-            scaled, determinant = -program.cost[-1] << BITS, program.determinant
+            scaled, determinant = -program.bound << BITS, program.determinant
             if (queue and queue[0][0] * determinant < scaled) or (
-                floor and program.cost[-1] * floor.determinant < floor.cost[-1] * determinant
+                floor and program.bound * floor.determinant < floor.bound * determinant
             ):
                 heappush(queue, (Fraction(scaled, determinant), action))  # to be ranked exactly
             else:
@@ -108,11 +109,11 @@ class Search:
             rival = self.responses[start] = scores.index(max(scores))
         if scores[rival] == scores[action]:
             return key
-        margins = [row[action] - row[rival] for row in follower]
+        margins = column_difference(follower, action, rival)
         start, entering, price, pivot = best_edge(gains, margins, start)
         if not pivot:
             return None
-        self.edges[action] = Edge(start, entering, rival, margins)
+        self.edges[action] = start, entering, rival, margins
         return max(key, (-gains[start] * pivot - price * margins[start] << BITS) // pivot)
 
     def _floats_would_pay(self) -> bool:
@@ -134,7 +135,7 @@ class Search:
         columns = self.gains if len(self.gains) > 1 else list(programs[0].objectives.values())
         guesser = Guesser(columns, self.follower, self.masses)
         if floor:
-            guesser.cutoff = guesser.approximate(Fraction(floor.cost[-1], floor.determinant))
+            guesser.cutoff = guesser.approximate(Fraction(floor.bound, floor.determinant))
         for start in range(0, len(actions), guesser.batch_size):
             chosen = actions[start : start + guesser.batch_size]
             if guesser.approximate(Fraction(-keys[chosen[0]], 1 << BITS)) < guesser.cutoff:
@@ -154,7 +155,7 @@ class Search:
         if ratio is None:
             return False
         minimax = Minimax(saddle := maximise(self.gains, (), self.masses, self.deadline), ratio)
-        key = Fraction(-saddle.cost[-1] << BITS, saddle.determinant)
+        key = Fraction(-saddle.bound << BITS, saddle.determinant)
         first = min(saddle.multipliers().objectives)
         self.caps = dict.fromkeys(range(len(self.gains)), (key, minimax))
         self.hints[first] = minimax
@@ -164,16 +165,15 @@ class Search:
 
     def merge(self, program: Program, twins: Sequence[int]) -> None:
         """Put a solved program back, to stand for all these actions and pay the least of them."""
-        program.objectives.update({c: self.gains[c] for c in twins})
-        program.scores = ()
+        program.widen({c: self.gains[c] for c in twins})
         self.programs.update(dict.fromkeys(twins, program))
         others = [entry for entry in self.queue if entry[1] not in program.objectives]
-        key = (-program.cost[-1] << BITS) // program.determinant
+        key = (-program.bound << BITS) // program.determinant
         self.queue[:] = sorted([*others, (key, program.action)])
 
     def leads(self, program: Program) -> bool:
         """Whether every program in the queue is worth less than this one."""
-        return not self.queue or self.queue[0][0] * program.determinant > -program.cost[-1] << BITS
+        return not self.queue or self.queue[0][0] * program.determinant > -program.bound << BITS
 
     def ceiling(self) -> Fraction:
         """No program in the queue is worth more."""
@@ -184,7 +184,7 @@ class Search:
         if action in self.caps and key is not None and self.caps[action][0] >= key:
             return self.caps[action][1].multipliers(action)
         program = self.program(action)
-        while key is None or key * program.determinant > -program.cost[-1] << BITS:
+        while key is None or key * program.determinant > -program.bound << BITS:
             if not program.improve():
                 break
         return program.multipliers()
@@ -207,6 +207,6 @@ def maximise(
     search = Search(objectives[:1], follower, masses, deadline)
     search.screened.add(0)
     program = search.program(0)
-    program.objectives.update(enumerate(objectives))
+    program.widen(dict(enumerate(objectives)))
     search.best()
     return program

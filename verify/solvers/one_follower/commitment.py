@@ -10,9 +10,10 @@ from ...exact.rationals import quotient
 from ...exact.tables import IntegerRows, Table, mix_rows
 from ...model.stages import Mix, Stage, StageAnswer, Ties, pure
 from .best_first import Search
+from .dual_simplex import weigh
 from .lazy import solve_lazily
 from .pessimism import approach, attain, way_in
-from .simplex import Multipliers, Program, Row, Weights, weigh
+from .simplex import Multipliers, Program, Row, Weights
 
 FEW_ACTIONS = 6  # with more, the optimum is seldom obvious
 _ZERO = Fraction(0)
@@ -85,13 +86,13 @@ class Commitment:
             return self._best_pure()
         if best is None:
             return self._approached(within)
-        point, scores = best.point(), best.scores
+        point, scores = best.point, best.scores
         if best.follower is not self.search.follower:  # found by `attain`, in a game of its own
             response, pay = self._reply(point)
         elif scores.count(scores[best.action]) == 1 or (
             not self.pessimistic and self.search.leads(best)
         ):
-            response, pay = best.action, best.cost[-1]
+            response, pay = best.action, best.bound
         else:
             response, pay = self._reply(point, scores)
         return self._answer(point, best.determinant, response, pay)
@@ -103,8 +104,8 @@ class Commitment:
             action, scores = program.action, program.scores
             if scores.count(scores[action]) == 1:
                 return program
-            tied, point = _best_responses(scores), program.point()
-            if min([weigh(point, search.gains[k]) for k in tied]) >= program.cost[-1]:
+            tied, point = _best_responses(scores), program.point
+            if min([weigh(point, search.gains[k]) for k in tied]) >= program.bound:
                 return program
             twins = [k for k in tied if all(row[k] == row[action] for row in search.follower)]
             if len(twins) > len(program.objectives):
@@ -150,7 +151,7 @@ class Commitment:
         program, direction = self.limit
         point, total = approach(program, direction, within * self.scale)
         near = self._answer(point, total, *self._reply(point))
-        value = quotient(program.cost[-1], program.determinant * self.scale)
+        value = quotient(program.bound, program.determinant * self.scale)
         return StageAnswer(value, value, False, near.profile, near.earned)
 
     def _best_pure(self) -> StageAnswer:
@@ -163,7 +164,7 @@ class Commitment:
         )
         best = max(answers, key=lambda answer: answer.lower)
         program = self.unsettled
-        ceiling = Fraction(program.cost[-1], program.determinant) if program else search.ceiling()
+        ceiling = Fraction(program.bound, program.determinant) if program else search.ceiling()
         if ceiling == best.lower * self.scale:
             return best
         return best._replace(upper=ceiling / self.scale, attained=None)

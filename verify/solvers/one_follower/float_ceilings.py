@@ -41,7 +41,7 @@ def after_all_steps(game: FloatGame, deadline: float | None) -> tuple[list[float
     action = ceilings.index(max(ceilings))
     non_basic = labels[action].tolist()
     game.support = sorted(set(range(size)).difference(non_basic))
-    game.multipliers[action] = {j - size: 0.0 for j in non_basic if 0 <= j - size < game.width}
+    game.rivals = [j - size for j in non_basic if 0 <= j - size < game.width]
     return ceilings, action
 
 

@@ -1,21 +1,42 @@
 """Best-first search in floats, on lists. It only proposes a vertex, for `lazy` to confirm."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from heapq import heapify, heapreplace
-from math import hypot
-from operator import mul, sub
+from math import hypot, inf
+from operator import mul, neg, sub, truediv
 from time import monotonic
 
 from ...exact.plain_matrices import FloatTable
-from ...exact.tables import mix_rows
-from .simplex import best_edge
+from .dual_simplex import DualSimplex, Edge, best_edge
 
 Lines = Sequence[Sequence[float]]
+FloatMultipliers = Sequence[tuple[float, Sequence[float]]]  # each y, and the margins it weighs
 HEAVIEST = 2.0**500  # multipliers up to this cannot make a sum overflow
 BATCHED_ACTIONS = 8  # from this many for each player, pivoting all programs together can pay
 USUAL_STEPS = 12  # most games are solved by then
 OPPOSED = -0.9  # below this alignment, few programs are dropped early
 ZERO_SUM = -1 + 1e-12  # and below this, many tie for the best, which floats cannot settle
+
+
+class FloatProgram(DualSimplex[float]):
+    """It divides as a `Program` does, and rounds."""
+
+    _divide = staticmethod(truediv)
+
+    def __init__(self, game: "FloatGame", action: int, edge: Edge[float]) -> None:
+        DualSimplex.__init__(self, game.gains[action], game.follower.rows, game.width, action, edge)
+        self.table, self.margins = game.follower, {edge[2]: edge[3]}  # by rival
+
+    def _margins(self, rival: int) -> list[float]:
+        self.margins[rival] = margins = self.table.difference(self.action, rival)
+        return margins
+
+    def _eliminate(self, terms: list[float], row: list[float], entering: int, old: float) -> None:
+        factor = terms[entering]
+        scale, share = row[entering] / old, factor / old
+        for j, rate in enumerate(row):
+            terms[j] = scale * terms[j] - share * rate
+        terms[entering] = factor
 
 
 class FloatGame:
@@ -26,34 +47,38 @@ class FloatGame:
     `gain_error + sum(y) * margin_error`; `lazy` says why.
     """
 
-    support: list[int]  # of the proposed vertex
+    support: list[int]  # the rows of the proposed vertex
+    rivals: list[int]  # those that tie there
     alignment = 0.0  # of the players' interests, once it is known
 
     def __init__(self, leader: FloatTable, follower: FloatTable, size: int, width: int) -> None:
         self.leader, self.follower, self.size, self.width = leader, follower, size, width
-        self.gains, self.columns = leader.columns(), follower.columns()  # [b][a]
+        self.gains = leader.columns()  # [b][a]
         arithmetic = (size + width) * 2.0**-50
         self.gain_error = (8 * leader.rounding + arithmetic) * leader.size
         self.margin_error = 2 * (8 * follower.rounding + arithmetic) * follower.size
-        self.multipliers: dict[int, dict[int, float]] = {}  # [action][rival]
+        self.multipliers: dict[int, FloatMultipliers] = {}
         self._responses: dict[int, int] = {}  # to the rows that programs start from
+        self._edges: dict[int, Edge[float]] = {}
+        self._programs: dict[int, FloatProgram] = {}
 
     def search(self, ceilings: list[float], deadline: float | None) -> int | None:
         """Step the action whose bound is highest until it is solved. None: that takes too long."""
-        queue = [(-ceiling, action) for action, ceiling in enumerate(ceilings)]
+        queue = [*zip(map(neg, ceilings), range(self.width))]
         heapify(queue)
-        running: dict[int, Iterator[float]] = {}
         for step in range(40 + 4 * self.width):
             action = queue[0][1]
-            if action not in running:
-                running[action] = self._descend(action)
-            if (bound := next(running[action], None)) is None:
+            bound = self._advance(action) if action in self._edges else self._screen(action)
+            if bound is None:
+                for program in self._programs.values():
+                    if program.action != action:
+                        self._keep_multipliers(program)
                 return action
             heapreplace(queue, (-bound, action))
             if deadline is not None and monotonic() > deadline:
                 break
-            if step == USUAL_STEPS:
-                self.alignment = alignment(self.gains, self.columns)
+            if step == USUAL_STEPS and self.size > 1:
+                self.alignment = alignment(self.leader.rows, self.follower.rows)
                 if self.alignment < (OPPOSED if self.large else ZERO_SUM):
                     break
         return None
@@ -62,89 +87,45 @@ class FloatGame:
     def large(self) -> bool:
         return min(self.size, self.width) >= BATCHED_ACTIONS
 
-    def _descend(self, action: int) -> Iterator[float]:
-        """Falling bounds on one program. Most need only the best edge that ties the first rival."""
-        rows, gains = self.follower.rows, self.gains[action]
+    def _screen(self, action: int) -> float | None:
+        """The bound once the action must match its strongest rival. None: it does already."""
+        gains = self.gains[action]
         start = gains.index(max(gains))
-        scores = rows[start]
+        scores = self.follower.rows[start]
         if (rival := self._responses.get(start)) is None:
             rival = self._responses[start] = scores.index(max(scores))
         if scores[action] == scores[rival]:
-            self.support, self.multipliers[action] = [start], {}
-            return
-        margins = list(map(sub, self.columns[action], self.columns[rival]))
+            self.support, self.rivals = [start], []
+            return None
+        margins = self.follower.difference(action, rival)
         start, entering, price, pivot = best_edge(gains, margins, start)
-        top, value = gains[start], margins[start]
-        price = price / pivot if pivot else self._prohibitive(value)
-        self.multipliers[action] = {rival: price}
-        yield top + price * value
-        if not pivot:
-            return
-        share = -value / pivot
-        scores = [x + share * (y - x) for x, y in zip(rows[start], rows[entering])]
-        if max(scores) - scores[action] < self.margin_error:
-            self.support = [start, entering]
-            return
-        cost = [top - x - price * (y - value) for x, y in zip(gains, margins)]
-        second = [(value - y) / pivot for y in margins]
-        first = [-1 - x for x in second]
-        cost[entering], first[entering], second[entering] = price, -1 / pivot, 1 / pivot
-        cost[start], first[start], second[start] = -top - price * value, 1 - share, share
-        basic = {start: first, entering: second}
-        yield from self._pivot_on(action, cost, basic, rival, ~scores.index(max(scores)))
+        price = price / pivot if pivot else self._prohibitive(margins[start])
+        self.multipliers[action] = [(price, margins)]
+        self._edges[action] = start, entering, rival, margins
+        bound: float = gains[start] + price * margins[start]
+        return bound
 
-    def _pivot_on(
-        self, action: int, cost: list[float], basic: dict[int, list[float]], tied: int, leaving: int
-    ) -> Iterator[float]:
-        """`Program`'s dual simplex, from a tableau with two basic z and one rival `tied`.
+    def _advance(self, action: int) -> float | None:
+        """The bound after one more pivot. None: the program is solved."""
+        if (program := self._programs.get(action)) is None:
+            program = self._programs[action] = FloatProgram(self, action, self._edges[action])
+        if program.improve():
+            return program.bound / program.determinant
+        if program.empty:
+            return -inf
+        self.support, self.rivals = [*program.point], []
+        for rival in program.margins:
+            if self.size + rival in program.labels:
+                self.rivals.append(rival)
+        return None
 
-        z[a] has the label a, and the margin over the rival k the label ~k. The column of the
-        first basic z holds the constants, where `cost` has minus the bound.
-        """
-        rows, columns, own = self.follower.rows, self.columns, self.columns[action]
-        constant, entering = basic
-        labels, tight = list(range(self.size)), {entering: tied}
-        labels[constant], labels[entering] = ~action, ~tied
-        while True:
-            if leaving >= 0:
-                row = basic.pop(leaving)
-            else:
-                other = columns[~leaving]
-                row = [own[a] - other[a] if a >= 0 else 0.0 for a in labels]
-                for a, terms in basic.items():
-                    factor = own[a] - other[a]
-                    row = [x + factor * y for x, y in zip(row, terms)]
-            entering, price = constant, self._prohibitive(row[constant])
-            for j, rate in enumerate(row):
-                if rate > 0 and cost[j] < price * rate:
-                    entering, price = j, cost[j] / rate
-            cost = [x - price * y for x, y in zip(cost, row)]
-            bound, cost[entering] = -cost[constant], price
-            label, labels[entering] = labels[entering], leaving
-            tight.pop(entering, None)
-            if leaving < 0:
-                tight[entering] = ~leaving
-            self.multipliers[action] = {k: cost[j] for j, k in tight.items()}
-            yield bound
-            if entering == constant:
-                return
-            pivot = row[entering]
-            for a, terms in basic.items():
-                factor = terms[entering] / pivot
-                basic[a] = terms = [x - factor * y for x, y in zip(terms, row)]
-                terms[entering] = factor
-            if label >= 0:
-                basic[label] = [-x / pivot for x in row]
-                basic[label][entering] = 1 / pivot
-            point = {a: terms[constant] for a, terms in basic.items()}
-            if min(point.values()) < 0:
-                leaving = min(point, key=point.__getitem__)
-                continue
-            scores = mix_rows(point, rows)
-            leaving = ~scores.index(max(scores))
-            if scores[~leaving] - scores[action] < self.margin_error:
-                self.support = list(point)
-                return
+    def _keep_multipliers(self, program: FloatProgram) -> None:
+        unit = self._prohibitive(program.empty[1]) if program.empty else 1 / program.determinant
+        multipliers: list[tuple[float, Sequence[float]]] = []
+        self.multipliers[program.action] = multipliers
+        for label, price in program.prices().items():
+            if label < program.first_surplus:
+                multipliers.append((price * unit, program.margins[label - self.size]))
 
     def _prohibitive(self, violation: float) -> float:
         """The price at which a violated constraint takes the bound below every payoff."""
@@ -152,6 +133,6 @@ class FloatGame:
 
 
 def alignment(leader: Lines, follower: Lines) -> float:
-    """From -1 in a zero-sum game to 1 for common interests, judged by two rows or columns."""
+    """From -1 in a zero-sum game to 1 for common interests, judged by two rows."""
     x, y = list(map(sub, leader[0], leader[1])), list(map(sub, follower[0], follower[1]))
     return float(sum(map(mul, x, y)) / (hypot(*x) * hypot(*y) or 1))

@@ -10,17 +10,26 @@ sum of their magnitudes. `FloatGame` allows over twice both. Tables of an extrem
 and multipliers are capped, so nothing overflows, and what underflows is far below that room.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import chain
 from math import hypot, inf
 
 from ...errors import OutOfTimeError
 from ...exact.plain_matrices import FloatTable
-from ...exact.tables import Table, Vector, mix_rows
+from ...exact.tables import Table, dot, mix_rows
 from ...model.stages import Stage, StageAnswer, Ties, pure
-from .float_search import BATCHED_ACTIONS, HEAVIEST, OPPOSED, ZERO_SUM, FloatGame, alignment
-from .pessimism import approach
-from .simplex import Program, Weights, weigh
+from .float_search import (
+    BATCHED_ACTIONS,
+    HEAVIEST,
+    OPPOSED,
+    ZERO_SUM,
+    FloatGame,
+    FloatMultipliers,
+    alignment,
+)
+from .pessimism import shortening
+from .vertex import tied_vertex
 
 SMALLEST, LARGEST = 2.0**-200, 2.0**200  # the sizes of tables that are computed with in floats
 _ZERO = Fraction(0)
@@ -43,7 +52,7 @@ def solve_lazily(
             return None
         game = FloatGame(leader, follower, size, width)
         ceilings, action = _propose(game, opposed, deadline)
-        if action is None or len(game.support) != 1 + len(game.multipliers[action]):
+        if action is None or len(game.support) != 1 + len(game.rivals):
             return None
         if len(game.support) == 1:
             return _confirm_pure(game, ceilings, action, unit)
@@ -98,7 +107,7 @@ def _confirm_pure(
     best, scores = game.gains[action][a], game.follower.rows[a]
     if scores[action] < max(scores) or scores.count(scores[action]) > 1:
         return None
-    if not _others_lose(game, ceilings, action, best, best - game.gain_error):
+    if not _none_beats(game, ceilings, best, best - game.gain_error):
         return None
     pay, scale = game.leader.ratio(best)
     value, profile = Fraction(pay, scale * unit), (pure(a, game.size), pure(action, game.width))
@@ -109,79 +118,75 @@ def _confirm_mixed(
     game: FloatGame, ceilings: list[float], action: int, unit: int, ties: Ties, within: Fraction
 ) -> StageAnswer | None:
     """A rival ties at the only optimum and pays less, so under pessimistic ties it is missed."""
-    support, tied = game.support, [action, *game.multipliers[action]]
-    gains, rows, count = game.gains[action], game.follower.rows, len(tied)
-    ratio, ratios = game.follower.ratio, [game.leader.ratio(gains[a]) for a in support]
-    ratios += [ratio(rows[a][b]) for a in support for b in tied]
-    numerators, scale = Vector.of_ratios(ratios)
-    attained = ties == "optimistic"
-    if count == 2 and attained and (edge := _edge(*numerators)):  # the usual case, kept short
-        point, total, pay, price = edge
-        game.multipliers[action] = {tied[1]: price / total}
-    else:
-        pays, *scores = zip(*[iter(numerators)] * count)
-        program = Program({0: pays}, scores, 0, None)
-        if not program.equalise():
-            return None
-        point, total, pay = program.point(), program.determinant, program.cost[-1]
-        prices = zip(program.labels, program.cost)
-        game.multipliers[action] = {tied[j - count]: -y / total for j, y in prices if j < 2 * count}
+    support, tied = game.support, [action, *game.rivals]
+    gains, rows, floats, scores = game.gains[action], game.follower.rows, [], []
+    for a in support:
+        floats.append(gains[a])
+        for b in tied:
+            scores.append(rows[a][b])
+    pays, scale = game.leader.numerators(floats)
+    tied_scores, follower_scale = game.follower.numerators(scores)
+    if not (vertex := tied_vertex(pays, tied_scores)):
+        return None
+    point, prices, direction = vertex
+    total, pay, multipliers = sum(point), dot(point, pays), []
+    for j, rival in enumerate(game.rivals):
+        price = prices[j] * follower_scale / (total * scale)
+        multipliers.append((price, game.follower.difference(action, rival)))
     limit = pay / (total * scale) - game.gain_error
-    if not (_others_lose(game, ceilings, action, limit, limit) and _only(game, tied, point, total)):
+    ceilings[action] = -inf  # its multipliers are exact ones, rounded: the support is settled
+    if not (
+        _below(game, action, multipliers, limit, support)
+        and _none_beats(game, ceilings, limit, limit)
+        and _only(game, tied, point, total)
+    ):
         return None
     value = earned = Fraction(pay, total * scale * unit)
-    if not attained:
-        point, total = approach(program, program.away_from_rivals(), within * (scale * unit))
-        earned = Fraction(weigh(point, pays), total * scale * unit)
+    if ties == "pessimistic":
+        loss = -dot(direction, pays)
+        power = shortening(zip(point, direction), loss, within, total * scale * unit)
+        point, total = [z * power + step for z, step in zip(point, direction)], total * power
+        earned = Fraction(pay * power - loss, total * scale * unit)
         if not _only(game, tied, point, total):
             return None
     mix = [_ZERO] * game.size
-    for i, weight in point.items():
+    for i, weight in enumerate(point):
         mix[support[i]] = Fraction(weight, total)
-    return StageAnswer(value, value, attained, (tuple(mix), pure(action, game.width)), earned)
+    profile = tuple(mix), pure(action, game.width)
+    return StageAnswer(value, value, ties == "optimistic", profile, earned)
 
 
-def _edge(
-    high: int, low: int, own: int, rival: int, next_own: int, next_rival: int
-) -> tuple[Weights, int, int, int] | None:
-    """Mix a row that pays `high` with one that pays `low`, until the action catches up its rival.
-
-    It gives the point and its denominator, and over that the value and the rival's multiplier.
-    """
-    behind, ahead = rival - own, next_own - next_rival
-    if behind > 0 < ahead and high > low:
-        return {0: ahead, 1: behind}, ahead + behind, high * ahead + low * behind, high - low
-    return None
-
-
-def _others_lose(
-    game: FloatGame, ceilings: list[float], action: int, level: float, limit: float
-) -> bool:
-    """Whether each program has a ceiling of at most `level`, or multipliers that beat `limit`.
-
-    The action's own multipliers are exact ones, rounded, so its support needs no checking.
-    """
-    columns = game.columns
-    for b, ceiling in enumerate(ceilings):
-        if ceiling <= level:
-            continue
-        row, own, mass = game.gains[b], columns[b], 0.0
-        for k, y in game.multipliers.get(b, {}).items():
-            if y > 0:
-                row = [x + y * (u - v) for x, u, v in zip(row, own, columns[k])]
-                mass += y
-        if b == action and mass:
-            for a in game.support:
-                row[a] = -inf
-        if not (mass < HEAVIEST and max(row) < limit - mass * game.margin_error):
+def _none_beats(game: FloatGame, ceilings: list[float], level: float, limit: float) -> bool:
+    """Whether each program has a ceiling of at most `level`, or multipliers that beat `limit`."""
+    for action, ceiling in enumerate(ceilings):
+        if ceiling > level and not _below(
+            game, action, game.multipliers.get(action, ()), limit, ()
+        ):
             return False
     return True
 
 
-def _only(game: FloatGame, tied: list[int], point: Weights, total: int) -> bool:
+def _below(
+    game: FloatGame, action: int, multipliers: FloatMultipliers, limit: float, spared: Sequence[int]
+) -> bool:
+    """Whether gains + y . margins is surely below the limit in every row but the spared."""
+    row, mass = [*game.gains[action]], 0.0
+    for y, margins in multipliers:
+        if y > 0:
+            for a, margin in enumerate(margins):
+                row[a] += y * margin
+            mass += y
+    for a in spared:
+        row[a] = -inf
+    return mass < HEAVIEST and bool(max(row) < limit - mass * game.margin_error)
+
+
+def _only(game: FloatGame, tied: list[int], point: Sequence[int], total: int) -> bool:
     """Whether, at this point of the support, the first of these actions beats all but them."""
-    support = game.support
-    scores = mix_rows({support[i]: z / total for i, z in point.items()}, game.follower.rows)
+    weights = {}
+    for i, weight in enumerate(point):
+        weights[game.support[i]] = weight / total
+    scores = mix_rows(weights, game.follower.rows)
     limit = scores[tied[0]] - game.margin_error
     for b in tied:
         scores[b] = -inf

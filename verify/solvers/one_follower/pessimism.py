@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterable
 from fractions import Fraction
 from math import gcd
 
-from ...exact.tables import mix_rows
+from ...exact.tables import column_difference, mix_rows
 from .best_first import Search, maximise
-from .simplex import Multipliers, Program, Weights, weigh
+from .dual_simplex import weigh
+from .simplex import Multipliers, Program, Weights
 
 
 def margins(search: Search, action: int, rivals: Iterable[int]) -> list[list[int]]:
-    return [[row[action] - row[k] for row in search.follower] for k in rivals]
+    return [column_difference(search.follower, action, k) for k in rivals]
 
 
 def rivals_of(search: Search, tied: Collection[int]) -> list[int]:
@@ -22,14 +23,14 @@ def beating(search: Search, program: Program, tied: Collection[int]) -> Weights 
     rivals = [k for k in tied if k not in program.objectives]
     objectives = margins(search, program.action, rivals)
     widest = maximise(objectives, (), search.masses, search.deadline)
-    if widest.cost[-1] > 0:
-        return widest.point()
+    if widest.bound > 0:
+        return widest.point
     return Multipliers({}, {rivals[i]: y for i, y in widest.multipliers().objectives.items()})
 
 
 def way_in(search: Search, program: Program, tied: Collection[int]) -> Weights | Multipliers:
     """A direction from the optimum that breaks its ties, or the proof that there is none."""
-    point, direction = program.point(), program.away_from_rivals()
+    point, direction = program.point, program.away_from_rivals()
     slopes = mix_rows(direction, search.follower)
     own = slopes[program.action]
     if all(slopes[k] < own or k in program.objectives for k in tied) and all(
@@ -48,24 +49,32 @@ def way_in(search: Search, program: Program, tied: Collection[int]) -> Weights |
 
 
 def approach(program: Program, direction: Weights, within: Fraction) -> tuple[Weights, int]:
-    """A point just inside the region that loses at most `within`, and its denominator.
-
-    It is the optimum plus the direction over a power of ten, so the stages of a Markov game
-    bring no new primes into the denominator of the policy's value.
-    """
-    point, action = program.point(), program.action
+    """A point just inside the region that loses at most `within`, and its denominator."""
+    point, action = program.point, program.action
     scores, slopes = mix_rows(point, program.follower), mix_rows(direction, program.follower)
     own, rise = scores[action], slopes[action]
     loss = -min([weigh(direction, gains) for gains in program.objectives.values()])
-    needs = [(loss * within.denominator - 1) // (within.numerator * program.determinant)]
-    needs += [(slope - rise) // (own - s) for s, slope in zip(scores, slopes) if slope > rise]
-    needs += [-step // point[a] for a, step in direction.items() if step < 0]
-    need = max(0, *needs)
+    lines = [(own - score, rise - slope) for score, slope in zip(scores, slopes) if slope > rise]
+    lines += [(point.get(a, 0), step) for a, step in direction.items()]
+    power = shortening(lines, loss, within, program.determinant)
+    near = {a: point.get(a, 0) * power + step for a, step in direction.items()}
+    return near, program.determinant * power
+
+
+def shortening(lines: Iterable[tuple[int, int]], loss: int, within: Fraction, scale: int) -> int:
+    """The power of ten to divide a step by, so that `loss / scale` shrinks to at most `within`.
+
+    Each line is a value and its change over the whole step; one that falls must stay positive.
+    With a power of ten, the stages of a Markov game bring no new primes into the policy's value.
+    """
+    need = max(0, (loss * within.denominator - 1) // (within.numerator * scale))
+    for value, change in lines:
+        if change < 0:
+            need = max(need, -change // value)
     power: int = 10 ** (need.bit_length() * 3 // 10)
     while power <= need:
         power *= 10
-    near = {a: point.get(a, 0) * power + step for a, step in direction.items()}
-    return near, program.determinant * power
+    return power
 
 
 def attain(search: Search, program: Program) -> Program | list[Multipliers]:
@@ -75,7 +84,7 @@ def attain(search: Search, program: Program) -> Program | list[Multipliers]:
     That narrows the face, which may tie more rivals. The answer is a program whose optimum
     beats all the others strictly, or else the chain of multipliers that empties the face.
     """
-    value, scale = program.cost[-1], program.determinant
+    value, scale = program.bound, program.determinant
     masses = search.masses or [1] * len(search.follower)
     chain = [program.multipliers()]
     tied = set(program.objectives)
@@ -87,7 +96,7 @@ def attain(search: Search, program: Program) -> Program | list[Multipliers]:
         narrowed = maximise(
             objectives, margins(search, program.action, rivals), search.masses, search.deadline
         )
-        if narrowed.cost[-1] * scale < value * narrowed.determinant:
+        if narrowed.bound * scale < value * narrowed.determinant:
             on_payoffs, on_rivals = narrowed.multipliers()
             return [
                 *chain,
@@ -106,7 +115,7 @@ def attain(search: Search, program: Program) -> Program | list[Multipliers]:
             search.masses,
             search.deadline,
         )
-        if not face.empty and face.cost[-1] > 0:
+        if not face.empty and face.bound > 0:
             return face
         strict, weak = face.multipliers()
         step = Multipliers({}, {beaten[i]: y for i, y in strict.items()})
@@ -114,5 +123,5 @@ def attain(search: Search, program: Program) -> Program | list[Multipliers]:
             is_margin, i = divmod(row - 1, len(paying))
             step[is_margin][paying[i]] = y if is_margin else y * scale
         chain.append(step)
-        if face.empty or face.cost[-1] < 0:
+        if face.empty or face.bound < 0:
             return chain

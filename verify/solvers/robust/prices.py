@@ -35,9 +35,9 @@ class Saddle(NamedTuple):
 def saddle(table: Table, deadline: float | None) -> Saddle:
     rows, scale = table.integers
     program = maximise(list(zip(*rows)), deadline=deadline)
-    point, weights = program.point(), program.multipliers().objectives
+    point, weights = program.point, program.multipliers().objectives
     return Saddle(
-        Fraction(program.cost[-1], program.determinant * scale),
+        Fraction(program.bound, program.determinant * scale),
         Vector([point.get(a, 0) for a in range(len(rows))], program.determinant),
         Vector([weights.get(b, 0) for b in range(len(rows[0]))], sum(weights.values())),
         list(point),
