@@ -66,7 +66,7 @@ def run_shard(shard: Shard, floats: bool = True) -> Finished:
     with shard.origin.running(claim), _collecting_seldom(), suppress(TimeUp):
         if shard.number == LISTED:
             for case in check.listed(shard.pinned):
-                trial.judge(case, drawn=True)
+                trial.add_example(case)
         elif shard.number == PROOF:
             if floats:  # if not, the first try ran out of time
                 try_to_prove(trial, inf if shard.origin.is_ours else shard.timeout)

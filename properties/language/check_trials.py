@@ -19,7 +19,6 @@ from .blame import on_case
 from .case_files import counterexample, described, heading
 from .checks import Check, Fault, Values
 from .claims import Claim
-from .hypotheses import Listener
 from .judging import EVIDENCE, FormOutcome, Judgement, judge
 from .ratios import estimated_ratio, ratio_below
 from .reading import Reading, called, read
@@ -54,7 +53,7 @@ class CheckTrial:
         self._hunts_printed, self._seconds = hunts_printed and not fault, seconds
         self._deadline, self._reported = monotonic() + budget, -inf
         self._spoken_of: set[Form] = set()
-        self._judged: dict[bytes, Judgement] = {}
+        self._recorded: set[bytes] = set()  # digests: a judgement holds all that a case computed
         self._counted: set[bytes] = set()
         self._estimates: dict[tuple[Any, ...], float] = {}
 
@@ -80,25 +79,21 @@ class CheckTrial:
         self.evaluations += 1
         return read(self.check, case, self.fault)
 
-    def judge(
-        self, case: Values, drawn: bool = False, listener: Listener | None = None
-    ) -> Judgement:
-        """Decide a case exactly. Only one that is `drawn` counts among the examples."""
+    def judge(self, case: Values) -> Judgement:
+        """Decide a case exactly, and record what it shows unless that has been done."""
         saved = save_inputs(case)
-        key = blake2b(repr(saved).encode(), digest_size=16).digest()
         self.evaluations += 1
-        with on_case(case):
-            if key not in self._judged or listener:
-                self._begin(saved, self._seconds)
-                judgement = judge(self.check, _copied(dict(case)), self.fault, listener)
-                if key not in self._judged:
-                    self._record(case, saved, judgement)
-                self._judged[key] = judgement
-            if drawn and key not in self._counted:
-                self._counted.add(key)
-                self._count(self._judged[key])
-        self._reported = -inf
-        return self._judged[key]
+        return self._judge(case, saved, _digest(saved))
+
+    def add_example(self, case: Values) -> None:
+        """Judge a drawn or listed case, and count it unless it has been counted."""
+        saved = save_inputs(case)
+        self.evaluations += 1
+        if (key := _digest(saved)) not in self._counted:
+            judgement = self._judge(case, saved, key)
+            self._counted.add(key)
+            with on_case(case):
+                self._count(judgement)
 
     def keep(self, form: Form, case: Values) -> None:
         """Show this counterexample, in place of the first one found."""
@@ -111,6 +106,16 @@ class CheckTrial:
         for tally in self.tallies.values():
             tally.evaluations = self.evaluations
         return dict(self.tallies)
+
+    def _judge(self, case: Values, saved: Saved, key: bytes) -> Judgement:
+        self._begin(saved, self._seconds)
+        with on_case(case):
+            judgement = judge(self.check, _copied(dict(case)), self.fault)
+            if key not in self._recorded:
+                self._recorded.add(key)
+                self._record(case, saved, judgement)
+        self._reported = -inf
+        return judgement
 
     def _begin(self, saved: Saved | None, seconds: float) -> None:
         if self.evaluations > 1 and monotonic() > self._deadline:
@@ -175,6 +180,10 @@ class CheckTrial:
                 nearest = {"nearest": described(outcome, position), "sharpness": text(ratio)}
                 tally.sharpest = saved | nearest
             keep_largest(tally.tightest, {key[1]: ratio})
+
+
+def _digest(saved: Saved) -> bytes:
+    return blake2b(repr(saved).encode(), digest_size=16).digest()
 
 
 def _rate(comparison: BigO, case: Values) -> tuple[str, Fraction]:

@@ -34,10 +34,6 @@ class FormOutcome(NamedTuple):
     failing: Sequence[int] = ()  # the positions of those that are false
     informative: bool = False
 
-    @property
-    def violated(self) -> Comparison | None:
-        return self.comparisons[self.failing[0]] if self.failing else None
-
 
 class Judgement(NamedTuple):
     forms: dict[Form, FormOutcome]
@@ -58,10 +54,8 @@ class Judgement(NamedTuple):
         return "interval" if any(issubclass(kind, Real) for kind in kinds) else "exact"
 
 
-def judge(
-    check: Check, case: Values, fault: Fault | None = None, listener: Listener | None = None
-) -> Judgement:
-    with listener or Listener() as listener:
+def judge(check: Check, case: Values, fault: Fault | None) -> Judgement:
+    with Listener() as listener:
         try:
             reading = read(check, case, fault)
         except (Inapplicable, UndecidedError) as obstacle:

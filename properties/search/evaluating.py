@@ -1,6 +1,7 @@
 """From draws to scores, within a count of evaluations: in floats where they can be trusted."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from hypothesis.errors import UnsatisfiedAssumption
@@ -8,7 +9,6 @@ from hypothesis.errors import UnsatisfiedAssumption
 from snecheck.verify.exact.steering import steering
 
 from ..language.check_trials import CheckTrial
-from ..language.judging import Judgement
 from ..language.statements import Form
 from ..strategies.strategy import Strategy
 from .float_cases import Caches, in_floats
@@ -56,14 +56,13 @@ class Evaluator:
         played = self._player.play(self.strategy, known, fill)
         return played[1] if played else None
 
-    def judge(self, point: Point, drawn: bool = False) -> Judgement | None:
+    def judge(self, point: Point, drawn: bool = False) -> None:
         """Put a point on the record. Its case is made afresh, as a lemma may change its own."""
         case = self.case(point.draws)
         self._caches.after_floats()
-        try:
-            return None if case is None else self.trial.judge(case, drawn)
-        except UnsatisfiedAssumption:
-            return None
+        if case is not None:
+            with suppress(UnsatisfiedAssumption):
+                (self.trial.add_example if drawn else self.trial.judge)(case)
 
     def visit(self, known: Draws, fill: Fill = repeating, exactly: bool = False) -> Point | None:
         self.spent += self.cost

@@ -119,7 +119,7 @@ class Sampler:
                 self._refute(self._shrinking, case)
             return
         earlier = [form for form in FORMS if form in trial.tallies and trial.refuted(form)]
-        trial.judge(case, drawn=True)
+        trial.add_example(case)
         for form in trial.hunted:
             if trial.refuted(form) and form not in earlier and not self._simplify(draws, form):
                 self._shrinking, self._calls = form, 0

@@ -1,5 +1,6 @@
 """Named inputs, bad declarations, and the figures of a result."""
 
+import weakref
 from fractions import Fraction as F
 from pathlib import Path
 
@@ -150,3 +151,18 @@ def test_a_pinned_case_is_not_changed_by_the_lemma():
     lemma = claim("it", over=st.just([1]), pinned=[[9]])(lambda xs: AtMost(xs.pop(), 3))
     for _ in range(2):
         assert snecheck.check(lemma, effort=0)["it"].counterexample["inputs"] == {"xs": [9]}
+
+
+def test_what_a_case_computed_is_not_kept():
+    class Work(Model):
+        def __init__(self, n):
+            self.n = n
+
+    alive = weakref.WeakSet()
+
+    @claim(n=sizes(1, 100))
+    def lemma(work: Work):
+        alive.add(work)
+        return Statement(AtMost(len(alive), 3), informative=lambda: work.n > 0)
+
+    assert snecheck.check(lemma, examples=50, effort=0)["lemma"].cases == 50
