@@ -32,10 +32,13 @@ class FaultResult(NamedTuple):
     counterexample: Saved | None
     unsettled: Saved | None = None  # a case that stayed undecided, or never returned
     broke: str = ""  # the comparison that failed
+    timed_out: bool = False
 
     @property
     def outcome(self) -> str:
-        return "caught" if self.caught_by else "inconclusive" if self.unsettled else "survived"
+        if self.caught_by:
+            return "caught"
+        return "inconclusive" if self.unsettled or self.timed_out else "survived"
 
 
 def _listed(request: Request, index: int) -> list[Shard]:
@@ -133,4 +136,5 @@ def _fault_result(claim: Claim, fault: str, tallies: dict[int, Tally]) -> FaultR
             broke = case["violated"]["name"] if case else objection(growing[0])
             return FaultResult(claim.id, fault, claim.checks[index].name, case, broke=str(broke))
         unsettled = unsettled or tally.unsettled
-    return FaultResult(claim.id, fault, None, None, unsettled)
+    timed_out = any(tally.timed_out for tally in tallies.values())
+    return FaultResult(claim.id, fault, None, None, unsettled, timed_out=timed_out)

@@ -21,6 +21,7 @@ from .proof_shards import try_to_prove
 LISTED = -1  # the number of the shard that holds a check's fixed and pinned cases
 PROOF = -2  # and of the one that tries to prove it
 ALLOCATIONS_PER_COLLECTION = 30_000
+SECONDS_TO_START = 5  # beyond the time limit, for a search to reach its first case
 
 
 class Shard(NamedTuple):
@@ -89,6 +90,7 @@ def _collecting_seldom() -> Iterator[None]:
 
 
 def _search(trial: CheckTrial, shard: Shard, floats: bool) -> None:
+    working_on(({}, None), shard.timeout + SECONDS_TO_START)  # a strategy may never return either
     try:
         search(
             trial,
@@ -109,10 +111,11 @@ def run_in(worker: Worker, shard: Shard, floats: bool = True) -> Finished:
         return worker.run(run_shard, shard, floats)
     except StuckError as stuck:
         tallies, case = stuck.note
-    if case is None:  # no verdict may depend on the pass in floats
+    if case is None and floats:  # no verdict may depend on the pass in floats
         return run_in(worker, shard, floats=False)
-    unsettled = case | {"unsettled": f"it did not return within {shard.timeout:g} s"}
+    reason = f"it did not return within {shard.timeout:g} s"
     for form in FORMS:
         tallies.setdefault(form, Tally()).add(Tally(timed_out=True))
-        tallies[form].unsettled = unsettled | {"form": form}
+        if case:  # or else time ran out while one was being drawn
+            tallies[form].unsettled = case | {"unsettled": reason, "form": form}
     return Finished(tallies, None)

@@ -85,19 +85,28 @@ def test_a_case_that_never_returns_is_shown_and_the_other_claims_go_on(cli):
         "check",
         "hanging.py",
         "--timeout",
-        1,
+        "1",
         "--examples",
-        1000,
+        "1000",
         "--effort",
-        0,
+        "0",
         "--jobs",
-        1,
+        "1",
     ]
     outcome = cli(*options)
     assert outcome.code == 3 and "n = 7" in outcome.out and "within 1 s" in outcome.out
     assert [line.split()[1] for line in outcome.out.splitlines()[1:3]] == ["inconclusive", "holds"]
     outcome = cli(*options, "--faults")
     assert outcome.code == 3 and "inconclusive" in outcome.out
+
+
+def test_a_strategy_that_never_returns_is_stopped_too(cli):
+    endless = "sizes(1, 9).map(lambda n: 9**9**9**9 if n == 7 else n), catches"
+    Path("hanging.py").write_text(
+        HANGING.replace("sizes(1, 9), catches", endless).replace("=0", "=2")
+    )
+    (fault,) = snecheck.check("hanging.py", timeout=1, faults=True).faults
+    assert fault.outcome == "inconclusive"
 
 
 @pytest.mark.parametrize("stop", ["interrupt", "kill", "lose a worker"])
