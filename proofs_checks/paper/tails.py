@@ -50,14 +50,14 @@ def largest_tail(
     @cache
     def geometry(picks: Counts) -> tuple[list[list[Any]], Any, tuple[Fraction, Fraction]]:
         gram = start + (offered.T * picks) @ offered
-        limit = threshold(det(gram)) * Fraction(bottom**2, 4)
-        return (offered @ inv(gram) @ offered.T).tolist(), limit, enclosure(limit)
+        level = threshold(det(gram)) * Fraction(bottom**2, 4)
+        return (offered @ inv(gram) @ offered.T).tolist(), level, enclosure(level)
 
     def exceeds(picks: Counts, highs: Counts) -> bool:
-        forms, limit, (low, high) = geometry(picks)
+        forms, level, (low, high) = geometry(picks)
         sums = [(i, s) for i, (n, k) in enumerate(zip(picks, highs)) if (s := k * bottom - n * top)]
         square = sum(forms[i][j] * (s * t) for i, s in sums for j, t in sums)
-        return bool(square > low and (square > high or square > limit))
+        return bool(square > low and (square > high or square > level))
 
     @cache
     def tail(picks: Counts, highs: Counts) -> Any:
@@ -151,8 +151,8 @@ def fixed_value(
     offered = array(offered)
     require(0 < q < 1 and (offered**2).sum(-1).max() <= 1, r"$0 < q < 1$ and $\|\phi\| \le 1$")
     d = offered.shape[1]
-    limit = bound(d, H, steps, q) / H**2
-    tail = largest_tail(offered, eye(d), steps, chance, lambda _: limit)
+    level = bound(d, H, steps, q) / H**2
+    tail = largest_tail(offered, eye(d), steps, chance, lambda _: level)
     return Statement(AtMost(tail, q, TAIL), informative=tail > 0)
 
 

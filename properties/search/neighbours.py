@@ -108,9 +108,8 @@ class Layout:
         resized = block.holding(values)
         old_length, new_length = int(old), int(resized.values.flat[at])
         if old_length > 0 and chance.random() < 0.5:
-            return stretched(draws, old_length, new_length, chance.below(old_length)) | {
-                key: resized
-            }
+            at = chance.below(old_length)
+            return stretched(draws, old_length, new_length, at) | {key: resized}
         return {key: resized}
 
     def restaged(self, chance: Chance, draws: Draws) -> Changes:

@@ -29,7 +29,7 @@ from .ranges import (
     require_range,
     size_argument,
 )
-from .raw_draws import Axis, Grid, Integers, Role
+from .raw_draws import EXACT_IN_FLOATS, Axis, Grid, Integers, Role
 from .strategy import AnyStrategy, Drawer, Fixed, OutsideDomainError, Strategy, outside
 
 MAX_ENTRIES = 50_000
@@ -157,7 +157,7 @@ def _require_small(horizon: int, states: int, actions: int, replies: int) -> Non
 @lru_cache(maxsize=64)
 def _reward_grid(low: Fraction, high: Fraction) -> Grid:
     unit = UNIT * low.denominator * high.denominator
-    if max(-low, high) * unit > 2**52:
+    if max(-low, high) * unit > EXACT_IN_FLOATS:
         raise InputError("rewards: the ends must be shorter numbers")
     return Grid(int(low * unit), int(high * unit), Role.NUMBER, unit)
 

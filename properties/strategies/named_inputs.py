@@ -138,7 +138,10 @@ class Inputs(Strategy[dict[str, Any]]):
         read = self._reader(values, None)
         with _reading(read):
             for name in self.derived:
-                read(name)
+                try:
+                    read(name)
+                except UnknownValueError:
+                    raise InputError(f"the case lacks an input that {name} needs") from None
         return values
 
     def needs(self, value: Any) -> str | None:
@@ -146,11 +149,8 @@ class Inputs(Strategy[dict[str, Any]]):
         with _reading(self._reader(dict(value), None)):
             for name, strategy in self.arguments.items():
                 if name in value and (lacking := outside(strategy, value[name])):
-                    return (
-                        f"{name} {lacking}"
-                        if lacking.startswith("to ")
-                        else f"{name} with {lacking}"
-                    )
+                    link = "" if lacking.startswith("to ") else "with "
+                    return f"{name} {link}{lacking}"
         return None
 
     def given(self, game: Any, untested: Collection[str] = ()) -> "Inputs":

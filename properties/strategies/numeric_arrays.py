@@ -25,7 +25,7 @@ from .ranges import (
     require_range,
     size_argument,
 )
-from .raw_draws import Axis, Grid, Role
+from .raw_draws import EXACT_IN_FLOATS, Axis, Grid, Integers, Role
 from .strategy import AnyStrategy, Drawer, Named, Strategy, outside
 
 Array = NDArray[Any]
@@ -48,13 +48,20 @@ def draw_entries(
     if low > high:
         source.reject()
     grid = grid_between(low, high, ENTRY_UNIT, 10**4)
-    if max(-grid.low, grid.high) >= 2**62:
-        raise InputError("the bounds of an array's entries are too large for their distance")
-    drawn = source.integers(name, axes, grid).ravel().tolist()
+    drawn = _draw_on(source, name, axes, grid).ravel().tolist()
     first, last, _, unit = grid
     return _array(
         [low if n == first else high if n == last else Fraction(n, unit) for n in drawn], axes
     )
+
+
+def _draw_on(source: Drawer, name: str, axes: Sequence[Axis], grid: Grid) -> Integers:
+    """Draws are carried by floats, which may round a large end to just outside the grid."""
+    reach = max(-grid.low, grid.high)
+    if reach >= 2**62:
+        raise InputError("the bounds of an array's entries are too large, or too close together")
+    drawn = source.integers(name, axes, grid)
+    return drawn if reach <= EXACT_IN_FLOATS else drawn.clip(grid.low, grid.high)
 
 
 class Shaped(Strategy[Array]):
@@ -103,7 +110,7 @@ class Arrays(Shaped):
         grid = Grid(-(-low // 1), high // 1)
         if grid.low > grid.high:
             source.reject()
-        return source.integers("entries", axes, grid).astype(object)
+        return _draw_on(source, "entries", axes, grid).astype(object)
 
     def entries_need(self, array: Array) -> str | None:
         low, high = self.known("low"), self.known("high")

@@ -141,11 +141,7 @@ class _Nearby(_OnGame):
 
     def needs(self, value: Any) -> str | None:
         game, other = finite_part(self.known("game")), finite_part(value)
-        if (game.horizon, game.states, game.actions) != (
-            other.horizon,
-            other.states,
-            other.actions,
-        ):
+        if len({(each.horizon, each.states, each.actions) for each in (game, other)}) > 1:
             return "the shape of the game that it is near"
         l1, radius = self.known("l1"), self.known("rewards")
         if np.max(np.abs(np.array(game.rewards) - np.array(other.rewards))) > radius:

@@ -7,12 +7,13 @@ from math import ceil, floor
 from numbers import Integral, Rational
 from typing import Any
 
+import numpy as np
 from hypothesis import strategies as st
 
 from snecheck.verify.errors import InputError, quoted
 from snecheck.verify.exact.rationals import brief, exact
 
-from .raw_draws import Grid, Role
+from .raw_draws import EXACT_IN_FLOATS, Grid, Role
 from .strategy import AnyStrategy, Drawer, Fixed, Known, Named, Strategy
 
 Size = int | str | tuple[int | str, int | str] | AnyStrategy  # a pair is (least, greatest)
@@ -85,6 +86,14 @@ def grid_between(low: Fraction, high: Fraction, unit: int, steps: int) -> Grid:
     return Grid(floor(low * unit), ceil(high * unit), Role.NUMBER, unit)
 
 
+def _draw_point(source: Drawer, name: str, grid: Grid) -> int:
+    """Draws are carried by floats, so a range that is far from 0 is counted from its near end."""
+    if abs(origin := grid.zero) <= EXACT_IN_FLOATS:
+        return source.integer(name, grid)
+    moved = grid._replace(low=grid.low - origin, high=grid.high - origin)
+    return origin + source.integer(name, moved)
+
+
 class Interval(Strategy[Any]):
     """A number between two ends, each a number or the name of an input."""
 
@@ -125,7 +134,7 @@ class Sizes(Interval):
         high = as_size(self.take(source, "high"), self.place, None)
         if low > high:
             source.reject()
-        return source.integer("size", Grid(low, high, Role.SIZE))
+        return _draw_point(source, "size", Grid(low, high, Role.SIZE))
 
     def needs(self, value: Any) -> str | None:
         return super().needs(value) if isinstance(value, Integral) else "to be a whole number"
@@ -145,7 +154,7 @@ class Numbers(Interval):
             source.reject()
         grid = grid_between(low, high, FINE_UNIT, 10**6)
         first, last = grid.low + self.exclude_low, grid.high - self.exclude_high
-        drawn = min(last, max(first, source.integer("number", grid)))
+        drawn = min(last, max(first, _draw_point(source, "number", grid)))
         if drawn in grid[:2]:
             return low if drawn == grid.low else high
         return Fraction(drawn, grid.unit)
@@ -160,8 +169,17 @@ class Choices(Strategy[Any]):
         return source.choice("choice", self.options)
 
     def needs(self, value: Any) -> str | None:
-        listed = ", ".join(map(str, self.options))
-        return None if value in self.options else f"to be one of {listed}"
+        if isinstance(self.options, range):
+            return Sizes(self.options[0], self.options[-1], "seeds", None).needs(value)
+        if any(_same(value, option) for option in self.options):
+            return None
+        return f"to be one of {', '.join(map(str, self.options))}"
+
+
+def _same(first: Any, second: Any) -> bool:
+    if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
+        return np.array_equal(first, second)
+    return bool(first == second)
 
 
 def sizes(low: int | str, high: int | str) -> st.SearchStrategy[int]:

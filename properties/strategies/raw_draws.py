@@ -18,6 +18,8 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Axis = tuple[str, int]  # a name and a length; axes of one name are resized together
 
+EXACT_IN_FLOATS = 2**52  # every integer up to this size
+
 
 class Role(Enum):
     NUMBER = "number"
