@@ -64,9 +64,7 @@ class Result:
     evaluations: int
     sharpness: Fraction | None
     reason: str  # why it is inconclusive or inapplicable
-    has_sides: bool = field(
-        repr=False
-    )  # False if it asserts only bools, which the search cannot follow
+    has_sides: bool = field(repr=False)  # False if it asserts only bools
     sizes: Mapping[str, int] = field(repr=False)  # the largest reached
     hypotheses: Sequence[str] = field(repr=False)
     counterexample: Saved | None = field(repr=False)
@@ -79,9 +77,7 @@ class Result:
     facts: Sequence[str] = field(default=(), repr=False)  # the named ones under its proof
     definitions: Sequence[str] = field(default=(), repr=False)  # of its model, which the proof used
     assumes: Sequence[str] = field(default=(), repr=False)  # beyond the statement's hypotheses
-    limits: Sequence[str] = field(
-        default=(), repr=False
-    )  # the greatest sizes that it is proved for
+    limits: Sequence[str] = field(default=(), repr=False)  # the greatest sizes that are proved
     steps: Sequence[tuple[str, str]] = field(default=(), repr=False)  # each title and its formula
     known: Sequence[str] = field(default=(), repr=False)  # at the step of a proof that failed
 

@@ -23,6 +23,7 @@ from ..strategies.strategy import outside
 from .origins import Origin
 
 ROUNDING = Fraction(1, 10**10)  # relative, of the decimal that stands for an irrational number
+_MALFORMED = TypeError, LookupError, ValueError, ArithmeticError, AttributeError, RecursionError
 
 
 class Replay(NamedTuple):
@@ -86,11 +87,11 @@ def _says(claim: Claim, data: Mapping[str, Any]) -> str:
 def _replay(trial: CheckTrial, case: Values, data: Mapping[str, Any], migrated: bool) -> Replay:
     claim, form = trial.claim, data.get("form", "printed")
     says = _says(claim, data)
-    if reason := _outside(trial.check, case):
-        return Replay(says, [f"the case is not one that the claim is about: {reason}"], None)
     try:
+        if reason := _outside(claim, trial.check, case):
+            return Replay(says, [f"the case is not one that the claim is about: {reason}"], None)
         judgement = trial.judge(case)
-    except (TypeError, LookupError, ValueError, ArithmeticError, AttributeError) as error:
+    except _MALFORMED as error:
         if claim.pack.name:  # our own claims run on every case that their inputs can be
             raise InputError(f"the saved case is malformed: {error}") from None
         raise
@@ -114,9 +115,9 @@ def _replay(trial: CheckTrial, case: Values, data: Mapping[str, Any], migrated: 
     return Replay(says, problems, tally.counterexample)
 
 
-def _outside(check: Check, case: Values) -> str | None:
-    """A model's hypotheses are the domain of its inputs, and a listed case is in by declaration."""
-    if check.model_inputs:
+def _outside(claim: Claim, check: Check, case: Values) -> str | None:
+    """A listed case is in the domain by declaration."""
+    if claim.unbounded_inputs(check):
         slips = {name for fault in check.catches for name in fault.swaps}
         known = (set(check.model_inputs) - slips).union(check.inputs, *check.listed())
         return next((f"{name} is not an input" for name in case if name not in known), None)

@@ -2,14 +2,29 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import product
 from typing import Any
 
 from snecheck.verify.exact.scalars import total
+from snecheck.verify.exact.steering import is_steering
 from snecheck.verify.exact.symbolic import symbolic_among
+from snecheck.verify.exact.tables import Vector
+from snecheck.verify.toolkit.distributions import probabilities
+from snecheck.verify.toolkit.laws import Law
 
 from .hypotheses import current_listener
-from .statements import UNNAMED, Assertion, AtMost, Comparison, Point, Quantified, is_true
+from .snapshots import snapshot
+from .statements import (
+    UNNAMED,
+    Assertion,
+    AtMost,
+    Comparison,
+    Point,
+    Quantified,
+    is_true,
+    misplaced,
+)
 from .variables import variable_names
 
 
@@ -28,7 +43,7 @@ class All(Quantified):
     """`All(domain, ..., body)`: the body holds for one element of each domain, whichever."""
 
     def __init__(self, *domains_then_body: Any) -> None:
-        *domains, self.body = domains_then_body
+        *domains, self.body = map(snapshot, domains_then_body)
         if not domains or not callable(self.body):
             raise TypeError("All takes domains and then a function, as in All(xs, lambda x: ...)")
         self.domains = [list(each) if isinstance(each, Iterator) else each for each in domains]
@@ -48,6 +63,9 @@ class Implies:
     condition: Assertion
     conclusion: Assertion | Callable[[], Assertion]
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "conclusion", snapshot(self.conclusion))
+
     def concluded(self) -> Assertion:
         return self.conclusion() if callable(self.conclusion) else self.conclusion
 
@@ -58,9 +76,16 @@ class Implies:
     __bool__ = Comparison.__bool__
 
 
+class _Both(list[Assertion]):
+    __bool__ = Comparison.__bool__
+
+
 def Between(low: Any, value: Any, high: Any, name: str = UNNAMED) -> Assertion:
     """low <= value <= high."""
-    return [AtMost(low, value, f"{name}, from below"), AtMost(value, high, f"{name}, from above")]
+    if not isinstance(name, str):
+        raise TypeError(f"Between: {misplaced(name)}")
+    below, above = f"{name}, from below", f"{name}, from above"
+    return _Both([AtMost(low, value, below), AtMost(value, high, above)])
 
 
 def Sum(domain: Iterable[Any], term: Callable[[Any], Any]) -> Any:
@@ -86,9 +111,22 @@ def Chance(distribution: Any, event: Callable[[Any], Assertion]) -> Any:
     return total([weight for outcome, weight in _support(distribution) if is_true(event(outcome))])
 
 
-def _support(distribution: Any) -> Iterator[tuple[Any, Any]]:
+def _support(distribution: Any) -> list[tuple[Any, Any]]:
     pairs = distribution.items() if isinstance(distribution, Mapping) else enumerate(distribution)
-    return ((outcome, weight) for outcome, weight in pairs if weight)
+    support = [(outcome, weight) for outcome, weight in pairs if weight]
+    if not (is_steering() or isinstance(distribution, Law)):
+        _require_distribution([weight for _, weight in support])
+    return support
+
+
+def _require_distribution(weights: list[Any]) -> None:
+    """Means are taken very often, so rationals that pass are spared the general test."""
+    if {int, Fraction}.issuperset(map(type, weights)):
+        numerators, scale = Vector.of(weights)
+        if sum(numerators) == scale and min(numerators) > 0:
+            return
+    if symbolic_among(*weights) is None:
+        probabilities(weights or [0], "the distribution of a Mean or a Chance")
 
 
 def If(condition: Any, then: Any, otherwise: Any) -> Any:

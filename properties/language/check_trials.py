@@ -1,18 +1,14 @@
 """A trial: one check being run on case after case, with the tally of what they showed."""
 
 from collections import defaultdict
-from dataclasses import fields, is_dataclass, replace
 from fractions import Fraction
 from hashlib import blake2b
 from math import inf
 from time import monotonic
 from typing import Any
 
-import numpy as np
-
 from snecheck.verify.errors import InputError
 from snecheck.verify.exact.rationals import text
-from snecheck.verify.model.kinds import AnyGame
 from snecheck.verify.workers import working_on
 
 from .blame import on_case
@@ -24,6 +20,7 @@ from .ratios import estimated_ratio, ratio_below
 from .reading import Reading, called, read
 from .saved import save_inputs
 from .sizes import sizes_of
+from .snapshots import copied_input
 from .statements import FORMS, BigO, Form, Holds
 from .tallies import Saved, Tallies, Tally, keep_largest
 
@@ -110,7 +107,7 @@ class CheckTrial:
     def _judge(self, case: Values, saved: Saved, key: bytes) -> Judgement:
         self._begin(saved, self._seconds)
         with on_case(case):
-            judgement = judge(self.check, _copied(dict(case)), self.fault)
+            judgement = judge(self.check, copied_input(dict(case)), self.fault)
             if key not in self._recorded:
                 self._recorded.add(key)
                 self._record(case, saved, judgement)
@@ -191,26 +188,3 @@ def _rate(comparison: BigO, case: Values) -> tuple[str, Fraction]:
     if not isinstance(size, int | Fraction):
         raise InputError(f"BigO: `grows` names {comparison.grows!r}, which is not a number input")
     return comparison.grows, Fraction(size)
-
-
-def _copied(value: Any) -> Any:
-    """A lemma may change what it is given. Numbers and games cannot be changed, and are shared."""
-    kind = type(value)
-    if kind is Fraction or kind is int or isinstance(value, AnyGame):
-        return value
-    if kind is list or kind is tuple or kind is set:
-        return kind(map(_copied, value))
-    if isinstance(value, dict):
-        copy = value.copy()
-        for key, item in value.items():
-            copy[key] = _copied(item)
-        return copy
-    if isinstance(value, np.ndarray):
-        return value.copy()
-    if hasattr(value, "_make"):
-        return value._make(map(_copied, value))
-    if is_dataclass(value) and not isinstance(value, type):
-        return replace(
-            value, **{f.name: _copied(getattr(value, f.name)) for f in fields(value) if f.init}
-        )
-    return value

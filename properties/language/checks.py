@@ -185,6 +185,9 @@ def _validated(options: Mapping[str, Any], share: Fraction) -> dict[str, Any]:
     if min(share, effort) < 0:
         raise InputError("`share` and `effort` cannot be negative")
     lists = {name: options.get(name, ()) for name in ("cases", "pinned")}
+    for name, each in lists.items():
+        if not (callable(each) or isinstance(each, Iterable)):
+            raise InputError(f"{name}: expected a list of cases, found {quoted(each)}")
     lists = {name: each if callable(each) else list(each) for name, each in lists.items()}
     return {**options, **lists, "share": share, "effort": effort}
 

@@ -1,7 +1,7 @@
 """A claim: a statement, and the checks that test it."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from types import FrameType
@@ -74,6 +74,14 @@ class Claim:
         """The form that should hold, and that a fault must break."""
         return "repaired" if self.erratum else "printed"
 
+    def unbounded_inputs(self, check: Check) -> Collection[str]:
+        """Those whose strategies only say what to try, and do not limit what is claimed.
+
+        A built-in claim about a model states all of its hypotheses. A user's may rest on the range
+        of a strategy.
+        """
+        return check.model_inputs if self.pack.name else ()
+
     def also(self, **how: Any) -> Callable[[Function], Function]:
         """Add a further check, with its own inputs. Its docstring says what it does."""
 
@@ -109,6 +117,8 @@ def claim(id: str | None = None, **keywords: Any) -> Callable[[Function], Claim]
     for name, value in about.items():
         if not isinstance(value, _ABOUT[name][0]):
             raise InputError(f"{name}: expected {_ABOUT[name][1]}, found {quoted(value)}")
+        if name in _LISTS and not all(isinstance(item, str) for item in value):
+            raise InputError(f"{name}: expected a list of strings, found {quoted(value)}")
     how = {name: value for name, value in keywords.items() if name not in about}
 
     def build(function: Function) -> Claim:

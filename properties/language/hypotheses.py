@@ -3,7 +3,7 @@
 from contextvars import ContextVar
 from typing import Any, Self
 
-from .statements import Form, is_true
+from .statements import Form, is_true, misplaced
 
 
 class Inapplicable(Exception):
@@ -49,6 +49,8 @@ def require(condition: Any, hypothesis: str, *, listed: bool = True) -> None:
     `AtMost(x, 1)`, while a bool only filters. A condition that is no part of the statement, such
     as a limit on what can be computed, is left out of its hypotheses with `listed=False`.
     """
+    if not isinstance(hypothesis, str):
+        raise TypeError(f"require: {misplaced(hypothesis)}")
     listener = current_listener()
     if listed:
         listener.names_heard[hypothesis, listener.form] = None

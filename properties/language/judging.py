@@ -8,14 +8,13 @@ from snecheck.verify.exact.reals import Real
 
 from .checks import Check, Fault, Values
 from .hypotheses import Inapplicable, Listener
-from .reading import Reading, called, read
+from .reading import Reading, read
 from .statements import (
     FORMS,
     Comparison,
     Form,
     Place,
     is_polynomial,
-    is_true,
     placed,
     undecided_text,
 )
@@ -93,6 +92,5 @@ def _decide(reading: Reading, form: Form) -> FormOutcome:
         places.append(place)
     if failing:
         return FormOutcome(None, None, comparisons, places, failing, informative=True)
-    conditions = reading.informative[form]
-    informative = bool(comparisons) and all(is_true(called(each)) for each in conditions)
+    informative = bool(comparisons) and reading.is_informative(form)
     return FormOutcome(None, undecided, comparisons, places, (), informative)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from .checks import Check, Fault, Values
 from .hypotheses import Inapplicable, current_listener, require
-from .statements import FORMS, Form, Statement
+from .statements import FORMS, Form, Statement, is_true, parts_of
 
 
 class Reading(NamedTuple):
@@ -15,6 +15,9 @@ class Reading(NamedTuple):
     informative: dict[Form, list[Any]]
     shown: Any
     counted: Any
+
+    def is_informative(self, form: Form) -> bool:
+        return all(is_true(called(condition)) for condition in self.informative[form])
 
 
 def read(
@@ -43,6 +46,8 @@ def read(
 def _assertion(stated: Any, informative: list[Any]) -> Any:
     stated = called(stated)
     if isinstance(stated, Statement):
+        if stated.printed is None or stated.repaired is not None:
+            raise TypeError("a Statement within a form takes one assertion, as its first argument")
         _require_given(stated)
         informative.append(stated.informative)
         return _assertion(stated.printed, informative)
@@ -56,7 +61,7 @@ def _require_given(statement: Statement) -> None:
 
 def _listed(assertion: Any) -> Any:
     """Run a generator now, as it may still state a hypothesis."""
-    return list(assertion) if isinstance(assertion, Iterator) else assertion
+    return list(parts_of(assertion)) if isinstance(assertion, Iterator) else assertion
 
 
 def called(value: Any) -> Any:

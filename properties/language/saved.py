@@ -101,6 +101,8 @@ def _untag(data: Any, game: AnyGame | None, classes: Mapping[str, Any]) -> Any:
 
     if isinstance(data, list):
         return [untag(item) for item in data]
+    if isinstance(data, Fraction) and data.denominator == 1:  # an integer, written as 2.0
+        return int(data)
     if not isinstance(data, dict):
         return data
     match next(iter(data.items()), None) if len(data) == 1 else None:

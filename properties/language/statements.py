@@ -10,6 +10,8 @@ import numpy as np
 from snecheck.verify.errors import UndecidedError, quoted
 from snecheck.verify.exact.reals import compare, number
 
+from .snapshots import snapshot
+
 Form = Literal["printed", "repaired"]
 FORMS: tuple[Form, ...] = ("printed", "repaired")
 UNNAMED = "the claim"
@@ -32,9 +34,13 @@ class Comparison:
     signs: ClassVar[tuple[int, ...]]  # those of left - right for which it is true
 
     def __post_init__(self) -> None:
-        for side in (self.left, self.right):
+        if not isinstance(self.name, str):
+            raise TypeError(f"{type(self).__name__}: {misplaced(self.name)}")
+        for which, side in (("left", self.left), ("right", self.right)):
             if isinstance(side, float):
                 number(side)  # refused here, so that the message names the user's line
+            elif isinstance(side, _ARRAY):
+                object.__setattr__(self, which, snapshot(side))
 
     def decide(self) -> bool | None:
         """None if neither intervals nor algebra can tell."""
@@ -47,6 +53,11 @@ class Comparison:
 
     def __bool__(self) -> bool:
         raise TypeError("return comparisons in a list: `and`, `or` and `all` would ignore them")
+
+
+def misplaced(name: object) -> str:
+    """For a further side or condition, which would otherwise pass for a name and be ignored."""
+    return f"found {quoted(name)} where its name belongs; put several comparisons in a list"
 
 
 class AtMost(Comparison):
@@ -140,10 +151,17 @@ def placed(assertion: Any, place: Place = ()) -> Iterator[tuple[Comparison, Plac
         for index, entry in np.ndenumerate(assertion):
             yield from placed(entry, (*place, (_entry_name, index)))
     elif isinstance(assertion, Iterable) and not isinstance(assertion, str | Mapping):
-        for part in assertion:
+        for part in parts_of(assertion):
             yield from placed(part, place)
     else:
         raise TypeError(f"expected a comparison, a bool or a list of them, not {quoted(assertion)}")
+
+
+def parts_of(assertions: Iterable[Any]) -> Iterator[Any]:
+    """What a generator returns is asserted too, as well as what it yields."""
+    last = yield from assertions  # type: ignore[func-returns-value]
+    if last is not None:
+        yield last
 
 
 def _entries(comparison: Comparison, place: Place) -> Iterator[tuple[Comparison, Place]]:
@@ -163,7 +181,8 @@ def _entry_name(index: Point) -> str:
 
 def place_name(comparison: Comparison, place: Place) -> str:
     """Such as `h = 2, x = 0, entry [1]`."""
-    return ", ".join(filter(None, [*(name(point) for name, point in place), comparison.at]))
+    parts = [*(name(point) for name, point in place), str(comparison.at)]
+    return ", ".join(filter(None, parts))
 
 
 def comparisons(assertion: Assertion) -> Iterator[Comparison]:
@@ -173,9 +192,13 @@ def comparisons(assertion: Assertion) -> Iterator[Comparison]:
 def is_true(condition: Any) -> bool:
     """Decide a condition. One that cannot be decided raises, and is never taken as false."""
     if not isinstance(condition, Comparison | Iterable):
+        if callable(condition):
+            raise TypeError("a function is not a condition, and would always be true; call it")
         return bool(condition)
     undecided = None
     for comparison in comparisons(condition):
+        if isinstance(comparison, BigO):
+            raise TypeError("a BigO is not a condition, as no single case decides it; return it")
         verdict = comparison.decide()
         if verdict is False:
             return False
@@ -205,3 +228,6 @@ class Statement:
     informative: Any = True  # false where the claim could not have failed
     shown: Any = field(default_factory=dict)  # numbers for a counterexample to show, by name
     counted: Any = field(default_factory=dict)  # counts that are summed over all cases, by name
+
+    def __bool__(self) -> bool:
+        raise TypeError("a Statement is the whole result of a claim, and not a condition")

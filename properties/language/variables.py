@@ -11,9 +11,13 @@ from typing import Any
 
 def variable_names(body: Callable[..., Any], count: int) -> list[str]:
     """The body's parameters or, for `lambda *at`, the domains as written: `run.h` gives `h`."""
+    try:
+        parameters = signature(body).parameters
+    except ValueError:  # a built-in, such as `bool`
+        return [""] * count
     names = [
         name
-        for name, parameter in signature(body).parameters.items()
+        for name, parameter in parameters.items()
         if parameter.kind in (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
     ]
     written = _domain_names(body.__code__, count) if hasattr(body, "__code__") else ()

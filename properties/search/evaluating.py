@@ -9,6 +9,7 @@ from hypothesis.errors import UnsatisfiedAssumption
 from snecheck.verify.exact.steering import steering
 
 from ..language.check_trials import CheckTrial
+from ..language.snapshots import copied_input
 from ..language.statements import Form
 from ..strategies.strategy import Strategy
 from .float_cases import Caches, in_floats
@@ -121,7 +122,7 @@ class Evaluator:
         if self._shows_every_case:
             self.trial.judge(case)
         try:
-            scores = measure(self.trial, case)
+            scores = measure(self.trial, copied_input(case))
         except Exception:
             self.judge(Point(draws, Scores()))  # which raises it again, or finds the case undecided
             return Scores()

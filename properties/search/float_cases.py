@@ -18,6 +18,7 @@ from snecheck.verify.model.game import Game
 
 from ..language.blame import is_library
 from ..language.cases import Case
+from ..language.snapshots import copied_input
 
 
 def _cells(tables: list[Table]) -> list[float]:
@@ -63,6 +64,8 @@ def in_floats(value: Any) -> Any:
         return _FloatGame(value.stages, value.moves, value.start, value.linear)
     if kind is Case:
         return _FloatCase(in_floats(value.game), value.parameters)
+    if isinstance(value, dict | set):
+        return copied_input(value)
     if kind is int or not _is_authors_class(kind):
         return value
     if hasattr(value, "_make"):
@@ -136,9 +139,7 @@ class Caches:
 
 def _is_authors(file: str | None) -> bool:
     """A built-in pack is written as a user would write it."""
-    if file is None:
-        return False
-    return "proofs_checks" in file or not (is_library(file) or "site-packages" in file)
+    return file is not None and ("proofs_checks" in file or not is_library(file))
 
 
 def _public(namespace: Any) -> list[Any]:

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from snecheck.verify.model.kinds import AnyGame
 
 from ..language.check_trials import CheckTrial
-from ..language.checks import Check
 from ..language.hypotheses import Inapplicable
 from ..language.statements import Form
 from ..strategies.markov_games import Games
@@ -47,7 +46,7 @@ def search(
 
     Raises `Inapplicable` if a game is given and the check is not about it.
     """
-    strategy = trial.check.strategy if game is None else _on_game(trial.check, game)
+    strategy = trial.check.strategy if game is None else _on_game(trial, game)
     with scratch_storage(), without_local_constants():
         run = _Search(trial, strategy, seed, floats and evaluations > 0)
         if game is not None:  # time may run out on a large game, and the examples matter more
@@ -63,12 +62,13 @@ def search(
             within_hypothesis(lambda _: run.top_up(examples))
 
 
-def _on_game(check: Check, game: AnyGame) -> Inputs:
+def _on_game(trial: CheckTrial, game: AnyGame) -> Inputs:
+    check = trial.check
     domain_is_known = any(isinstance(part, Games) for part in check.strategy.parts())
     if check.over_games and check.whole_case and not domain_is_known:
         return Inputs({check.whole_case: check.over_games(st.just(game))})
     try:
-        return check.strategy.given(game, untested=check.model_inputs)
+        return check.strategy.given(game, untested=trial.claim.unbounded_inputs(check))
     except OutsideDomainError as lacking:
         raise Inapplicable(str(lacking)) from None
 

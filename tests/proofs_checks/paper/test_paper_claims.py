@@ -156,3 +156,11 @@ def test_the_manuals_page_of_claims_is_current_apart_from_the_proofs(cli):
 def test_the_page_says_what_a_bound_on_a_chance_needs_beyond_its_core():
     entry = (ROOT / "docs/claims.md").read_text().split("### C.5")[1].split("###")[0]
     assert r"$`H \ge 2`$" in entry.split("It also needs")[1]
+
+
+def test_a_saved_case_with_a_missing_or_garbled_input_is_bad_input():
+    saved = snecheck.check("C.4", examples=5)["C.4", "printed"].counterexample
+    without_game = {name: value for name, value in saved["inputs"].items() if name != "game"}
+    for inputs in (without_game, saved["inputs"] | {"rival": "x"}):
+        with pytest.raises(snecheck.InputError):
+            snecheck.recheck(saved | {"inputs": inputs, "form": "repaired"})

@@ -74,3 +74,10 @@ def test_so_is_all_else_that_the_file_says(changes):
 def test_a_malformed_file_is_bad_input(changes):
     with pytest.raises(InputError):
         recheck(ARRAYS, **changes)
+
+
+def test_a_whole_number_may_be_written_with_a_point(tmp_path):
+    data = json.loads(ARRAYS.read_text())
+    data["inputs"]["n"] = float(data["inputs"]["n"])
+    (path := tmp_path / "saved.json").write_text(json.dumps(data))
+    assert snecheck.recheck(path, ARRAYS.with_name("lemmas.py"))

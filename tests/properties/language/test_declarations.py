@@ -29,6 +29,8 @@ HEAD = "from snecheck import *\nfrom snecheck.strategies import *\n\n"
         ("x=sizes(1, 2), catches=[Fault('slip', c=1)]", "sets 'c'"),
         ("x=sizes(1, 2), covers='all'", "statement"),
         ("x=sizes(1, 2), uses='C.4'", "a list"),
+        ("x=sizes(1, 2), uses=[abs]", "a list of strings"),
+        ("x=sizes(1, 2), pinned=3", "a list of cases"),
         ("x=sizes(1, 2), uses=['nothing']", "id of no claim"),
         ("x=sizes(1, 2), uses=['f']", "circular"),
         ("sizes(1, 2)", "give each input a name"),
