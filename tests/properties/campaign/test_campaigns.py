@@ -81,18 +81,8 @@ def ends(n, step=1):
 
 def test_a_case_that_never_returns_is_shown_and_the_other_claims_go_on(cli):
     Path("hanging.py").write_text(HANGING)
-    options = [
-        "check",
-        "hanging.py",
-        "--timeout",
-        "1",
-        "--examples",
-        "1000",
-        "--effort",
-        "0",
-        "--jobs",
-        "1",
-    ]
+    options = ["check", "hanging.py", "--timeout", 1, "--examples", 1000, "--effort", 0]
+    options += ["--jobs", 1]
     outcome = cli(*options)
     assert outcome.code == 3 and "n = 7" in outcome.out and "within 1 s" in outcome.out
     assert [line.split()[1] for line in outcome.out.splitlines()[1:3]] == ["inconclusive", "holds"]
@@ -102,9 +92,8 @@ def test_a_case_that_never_returns_is_shown_and_the_other_claims_go_on(cli):
 
 def test_a_strategy_that_never_returns_is_stopped_too(cli):
     endless = "sizes(1, 9).map(lambda n: 9**9**9**9 if n == 7 else n), catches"
-    Path("hanging.py").write_text(
-        HANGING.replace("sizes(1, 9), catches", endless).replace("=0", "=2")
-    )
+    code = HANGING.replace("sizes(1, 9), catches", endless).replace("step=0", "step=2")
+    Path("hanging.py").write_text(code)
     (fault,) = snecheck.check("hanging.py", timeout=1, faults=True).faults
     assert fault.outcome == "inconclusive"
 
