@@ -12,11 +12,12 @@ from numpy.lib import format as npy
 
 from snecheck.files import limits
 from snecheck.files.text import at
-from snecheck.verify.errors import InputError
+from snecheck.verify.errors import InputError, quoted
 from snecheck.verify.model.game_data import any_game_from_dict
 from snecheck.verify.model.kinds import AnyGame
 
 _SMALL_KEYS = ("version", "horizon", "states", "actions", "start")
+_TABLE_NAME = re.compile(r"(?i)leader|follower\d?|[ab]|arr_\d")
 _ONE_TABLE_EACH = re.compile(r"leader( follower)?|leader( follower\d)+|A B|arr_0( arr_\d)+")
 
 
@@ -32,6 +33,8 @@ def _damage_refused() -> Iterator[None]:
 
 
 def read_npz(data: bytes) -> AnyGame:
+    if data.startswith(npy.MAGIC_PREFIX):
+        raise InputError("this is one array (.npy); write np.savez(path, payoffs=array) instead")
     with _damage_refused(), zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
         if "[Content_Types].xml" in members or "mimetype" in members:
@@ -72,13 +75,21 @@ def _declared(stream: Any, stored: int) -> tuple[int, int]:
 def _as_game_data(arrays: dict[str, Any]) -> dict[str, Any]:
     strings = [array.ravel().tolist() for array in arrays.values() if array.dtype.kind == "U"]
     limits.require_short_numbers(" ".join(map(" ".join, strings)))
-    data = {
-        key: array.tolist() if key in _SMALL_KEYS or not array.ndim else array
-        for key, array in arrays.items()
-    }
+    data = {key: _value(key, array) for key, array in arrays.items()}
     tables = sorted(data.keys() - {"version"}, key=lambda key: (key != "leader", key))
     if _ONE_TABLE_EACH.fullmatch(" ".join(tables)):
         data["payoffs"] = [data.pop(key) for key in tables]
+    elif any(map(_TABLE_NAME.fullmatch, tables)):
+        raise InputError(
+            f"found the arrays {quoted(tables, 80)}; a one-step game has only `payoffs`, or "
+            "`leader` and `follower`, or `A` and `B`, or an unnamed array for each player"
+        )
     elif getattr(data.get("payoffs"), "ndim", 0):
         data["payoffs"] = list(data["payoffs"])
     return data
+
+
+def _value(key: str, array: Any) -> Any:
+    if array.dtype.kind == "f" and not array.ndim:
+        return array[()]  # it keeps its width, or a float32 0.9 would not be 9/10
+    return array.tolist() if key in _SMALL_KEYS or not array.ndim else array

@@ -181,6 +181,12 @@ def test_npz_layouts_and_widths(load):
     assert load("g.npz", data) == Game.from_arrays(**MARKOV, start=1)
 
 
+@pytest.mark.parametrize("width", ["f2", "f4", ">f4", "f8"])
+def test_a_single_float_in_an_npz_is_read_at_its_own_width(load, width):
+    game = load("g.npz", npz(**MARKOV, discount=np.array(0.9, width), start=np.array(1, width)))
+    assert (game.discount, game.start) == (Fraction(9, 10), 1)
+
+
 def markov(**changes):
     return json.dumps({**MARKOV, **changes})
 
@@ -224,6 +230,9 @@ REFUSED = [
     ("txt", "1 1\n1 2\n3", "two 1 by 1 matrices need 2 payoffs, but the file has more"),
     ("npz", "text", "not a readable .npz archive"),
     ("npz", npz(payoffs=np.array([{}], dtype=object)), "payoffs: holds pickled objects"),
+    ("npz", npz(A=[[1]], B=[[1]], seed=1), "found the arrays ['A', 'B', 'seed']; a one-step"),
+    ("npz", npz(arr_0=[[[1]], [[1]]]), "found the arrays ['arr_0']; a one-step"),
+    ("npy", zipfile.ZipFile(io.BytesIO(npz(A=[[1]]))).read("A.npy"), "this is one array (.npy)"),
     ("npz", npz(payoffs=[[True]]), "payoffs: expected numbers"),
     ("npz", npz(payoffs=[[1, np.nan]]), "payoffs[0][1]: expected a finite number"),
     ("npz", npz_declaring((1000, 1000)), "the data are shorter"),
