@@ -9,9 +9,9 @@ from itertools import starmap
 from typing import Any
 
 from snecheck.files.limits import digit_skeleton, require_shallow
-from snecheck.files.numbers import NumberError, with_printed_floats
+from snecheck.files.numbers import NumberError, as_written, printed_floats
 from snecheck.verify.errors import InputError, quoted
-from snecheck.verify.exact.rationals import PLAIN_DIGITS, parse, texts
+from snecheck.verify.exact.rationals import PLAIN_DIGITS, float_ratio, parse, texts
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -22,8 +22,13 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
-def parse_json(text: str, notes: list[str] | None = None, *, one_line: bool = False) -> Any:
-    """Each number becomes an `int` or a `Fraction`. What was adjusted is added to `notes`."""
+def parse_json(
+    text: str, notes: list[str] | None = None, *, one_line: bool = False, keep_floats: bool = False
+) -> Any:
+    """Each number becomes an `int` or a `Fraction`. What was adjusted is added to `notes`.
+
+    With `keep_floats`, a printed float stays a `float`, which a game reads by the same rule.
+    """
     require_shallow(text)
     refused: list[InputError] = []
 
@@ -56,13 +61,22 @@ def parse_json(text: str, notes: list[str] | None = None, *, one_line: bool = Fa
         raise InputError(f"{line}column {error.colno}: not JSON: {cause} at {found}") from None
     if decimals:
         try:
-            ratios = with_printed_floats(list(decimals), [] if notes is None else notes)
-            data = loads(parse_float=dict(zip(decimals, starmap(Fraction, ratios))).__getitem__)
+            numbers = _numbers(list(decimals), [] if notes is None else notes, keep_floats)
+            data = loads(parse_float=numbers.__getitem__)
         except NumberError:
             data = loads(parse_float=deferring(parse))
     if refused:
         _raise_refusal(data, "")
     return data
+
+
+def _numbers(words: list[str], notes: list[str], keep_floats: bool) -> dict[str, Any]:
+    numbers: dict[str, Any] = printed_floats(words, notes)
+    if not keep_floats:
+        numbers = {word: Fraction(*float_ratio(value)) for word, value in numbers.items()}
+    others = [word for word in words if word not in numbers]
+    numbers.update(zip(others, starmap(Fraction, as_written(others))))
+    return numbers
 
 
 def _raise_refusal(data: Any, place: str) -> None:

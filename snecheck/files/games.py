@@ -27,7 +27,7 @@ def read_game(path: FilePath) -> GameFile:
     """The game in a file, and how the file was understood."""
     with in_file(path):
         data = read_bytes(path, limits.MAX_GAME_BYTES)
-        if suffix(path) == ".npz" or data.startswith(b"PK\x03\x04"):
+        if suffix(path) == ".npz" or data.startswith((b"PK\x03\x04", b"\x93NUMPY")):
             from snecheck.files.npz import read_npz
 
             return GameFile(read_npz(data), "numpy's .npz")
@@ -48,7 +48,7 @@ def _read_text(text: str, kind: str) -> GameFile:
         return GameFile(read_nfg(text), "Gambit's .nfg")
     if kind == ".json" or re.match(r'\s*\{\s*"', text):
         notes: list[str] = []
-        found = any_game_from_dict(parse_json(text, notes))
+        found = any_game_from_dict(parse_json(text, notes, keep_floats=True))
         return GameFile(with_notes(found, notes), "JSON")
     if kind in (".csv", ".tsv"):
         from snecheck.files.csv_games import read_csv

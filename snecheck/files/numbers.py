@@ -5,13 +5,12 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from fractions import Fraction
 from itertools import chain, islice
 from typing import NamedTuple
 
 from snecheck.files.limits import line_at
 from snecheck.verify.errors import InputError, quoted
-from snecheck.verify.exact.rationals import PLAIN_DIGITS, abridged, float_ratio, parse
+from snecheck.verify.exact.rationals import PLAIN_DIGITS, abridged, float_ratio, from_float, parse
 from snecheck.verify.exact.tables import Table
 
 FLOAT_DIGITS = range(15, 20)  # significant digits, from Excel's 15 to numpy's 19
@@ -51,24 +50,10 @@ def as_written(words: Sequence[str]) -> Ratios:
     return ratios
 
 
-def with_printed_floats(words: Sequence[str], notes: list[str]) -> Ratios:
-    """As written, except that a decimal which a program printed stands for its float."""
-    floats = _printed_floats(words)
-    if not floats:
-        return as_written(words)
-    others = [word for word in words if word not in floats]
-    known = dict(zip(others, as_written(others)))
-    known.update(zip(floats, map(float_ratio, floats.values())))
-    if not any("printed floats" in note for note in notes):
-        word = next(iter(floats))
-        shown = abridged(Fraction(*known[word]))
-        notes.append(f"long decimals are read as printed floats, such as {word} as {shown}")
-    return list(map(known.__getitem__, words))
+def printed_floats(words: Sequence[str], notes: list[str]) -> dict[str, float]:
+    """The decimals that a program printed, which stand for their floats.
 
-
-def _printed_floats(words: Sequence[str]) -> dict[str, float]:
-    """Beside a decimal that no program prints for its double, the printed one stays as written.
-
+    Beside a decimal that no program prints for its double, the printed one stays as written.
     Otherwise the two could become one number, or change places.
     """
     printed, typed = {}, set()
@@ -79,7 +64,13 @@ def _printed_floats(words: Sequence[str]) -> dict[str, float]:
                 printed[word] = value
             elif digits >= FLOAT_DIGITS.start:
                 typed.add(value)
-    return {w: value for w, value in printed.items() if value not in typed} if typed else printed
+    if typed:
+        printed = {word: value for word, value in printed.items() if value not in typed}
+    if printed and not any("printed floats" in note for note in notes):
+        word = next(iter(printed))
+        shown = abridged(from_float(printed[word]))
+        notes.append(f"long decimals are read as printed floats, such as {word} as {shown}")
+    return printed
 
 
 def _prints_as(value: float, word: str, digits: int) -> bool:
@@ -124,7 +115,9 @@ def tables_of_cells(tables: Sequence[Grid], semicolons: bool, notes: list[str]) 
 
     def read(words: list[str]) -> Ratios:
         pointed = [w.replace(",", ".") if "," in w and has_decimal_comma(w) else w for w in words]
-        return with_printed_floats(pointed, notes)
+        floats = printed_floats(pointed, notes)
+        others = iter(as_written([word for word in pointed if word not in floats]))
+        return [float_ratio(floats[word]) if word in floats else next(others) for word in pointed]
 
     _require_plain_marks([*chain(*tables)], semicolons)
     return [table_of(words, read) for words in tables]
