@@ -25,6 +25,8 @@ from snecheck.verify.model.discounted import EndlessGame
 from snecheck.verify.model.kinds import AnyGame
 from snecheck.verify.solvers.stackelberg import Solution, solve_game
 
+LEAST_DECAY = 1e-10  # 1 - discount in a user's game
+
 
 @dataclass(frozen=True, eq=False)
 class MDPCase(GuardCase):
@@ -39,6 +41,8 @@ class MDPCase(GuardCase):
             raise UnsuitedError(
                 "expected an MDP that is stationary and discounted, with no horizon"
             )
+        if 1 - game.discount < LEAST_DECAY:
+            raise UnsuitedError("its discount is so near 1 that rounding would pass for a fault")
         step = game.undiscounted
         return cls(floats(step.rewards)[:, 0], floats(step.transitions)[0], float(game.discount))
 

@@ -85,17 +85,32 @@ def _swapped(answer: PlannerAnswer, case: MDPCase, tolerance: float) -> bool:
 
 
 def _floored(answer: PlannerAnswer, case: MDPCase, tolerance: float) -> bool:
-    *_, values = _sweeps(case, tolerance, floor=0.0)
-    return answer.has_values(values, case, tolerance)
+    *_, last = _sweeps(case, tolerance, floor=0.0)
+    return _stops_at(last, answer, case, tolerance, floor=0.0)
 
 
 def _unconverged(answer: PlannerAnswer, case: MDPCase, tolerance: float) -> bool:
-    return any(answer.has_values(values, case, tolerance) for values in _sweeps(case, tolerance))
+    return any(_stops_at(q, answer, case, tolerance) for q in _sweeps(case, tolerance))
+
+
+def _stops_at(
+    q: Array, answer: PlannerAnswer, case: MDPCase, tolerance: float, floor: float = -np.inf
+) -> bool:
+    """The values are this sweep's, and any policy is greedy in it or in the next."""
+    values = q.max(axis=1, initial=floor)
+    if not answer.has_values(values, case, tolerance):
+        return False
+    if answer.policy is None:
+        return True
+    tables = np.maximum([q, case.backup(values)], floor)
+    given_up = tables.max(axis=2) - (tables * answer.policy).sum(axis=2)
+    return bool(given_up.max(axis=1).min() <= tolerance * case.value_range)
 
 
 def _sweeps(case: MDPCase, tolerance: float, floor: float = -np.inf) -> Iterator[Array]:
-    """Value iteration from zero, until it is well within the tolerance of its limit."""
+    """Each Q of value iteration from zero, until it is well within the tolerance of its limit."""
     values = np.zeros(case.states)
     needed = ceil(log(tolerance / 100) / log(case.discount)) if case.discount else 1
     for _ in range(min(needed, MAX_SWEEPS)):
-        yield (values := case.backup(values).max(axis=1, initial=floor))
+        yield (q := case.backup(values))
+        values = q.max(axis=1, initial=floor)

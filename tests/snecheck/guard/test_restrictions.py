@@ -153,6 +153,21 @@ def test_a_known_fault_is_accepted_and_the_rest_are_kept():
     assert always_first.verdict == "fail"
 
 
+@pytest.mark.parametrize("known", [[], ["stops-early", "max-from-zero"]])
+def test_a_fault_of_the_values_does_not_explain_a_wrong_policy(known):
+    def myopic_policy(rewards, transitions, discount):
+        return policy_iteration(rewards, transitions, discount)[0], rewards.argmax(axis=1)
+
+    report = report_of("planner", myopic_policy, known=known, examples=30)
+    assert [finding.fault for finding in report.findings] == [None]
+
+
+def test_a_discount_too_near_one_for_floats_is_refused():
+    game = snecheck.EndlessGame.from_arrays([[[1]]], [[[1]]], "0.999999999999")
+    with pytest.raises(snecheck.InputError, match="so near 1"):
+        snecheck.testing.assert_planner(policy_iteration, games=[game])
+
+
 def test_own_games_come_first_and_are_reported_by_name(cli, tmp_path):
     (tmp_path / "thirds.json").write_text(json.dumps({"payoffs": [[["1/3", 0.1]], [[0.3, 0.3]]]}))
     games = "--game", "thirds.json", "--game", ROOT / "examples" / "inspection.csv"
