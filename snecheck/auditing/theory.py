@@ -14,6 +14,7 @@ from snecheck.auditing.records import (
     rationals,
     shown,
 )
+from snecheck.verify.errors import InputError
 from snecheck.verify.exact.algebraic import fraction, rational
 from snecheck.verify.exact.arrays import index_text, nest
 from snecheck.verify.exact.tables import Table, Vector
@@ -30,6 +31,8 @@ from snecheck.verify.learners.regression import Regression
 from snecheck.verify.learners.regret import ExactSum
 from snecheck.verify.solvers.stackelberg import solve_game, solve_stage
 
+LARGEST_PART = 10**200  # of one episode's regret, as the parts are summed in floats
+
 
 class Theory:
     """`is_papers` says that the tables are known to be those of the paper's learner."""
@@ -40,6 +43,8 @@ class Theory:
         self.model = model._replace(
             rewards=nested_rationals(model.rewards), moves=nested_rationals(model.moves)
         )
+        self.top_reward = max(fmpq(1), *chain(*planner.rewards))
+        self.clipped_too_low = is_papers and self.top_reward > 1  # C.5 promises nothing then
         self.optimum = solve_game(self.game, planner.header.ties)
         policy = self.optimum.policy
         self.comparator = policy and Comparator.of(
@@ -62,7 +67,7 @@ class Theory:
                 *map(self._suprema, range(len(q)), decomposition.q),
                 [0] * self.game.states,
             ]
-        if self.game.leader_controller:
+        if self.game.leader_controller and not self.clipped_too_low:
             self._check_optimism(decomposition, data, self.planner.room(record.exact))
         if played and self.comparator:
             self._decompose(decomposition, self.comparator, record)
@@ -95,7 +100,7 @@ class Theory:
                     continue
                 x, j = divmod(i, len(deltas) // self.game.states)
                 q, reward = decomposition.q[h][x][j], self.model.rewards[h][x][j]
-                if delta > 0 and q >= reward + clip - room:
+                if delta > 0 and q >= reward + clip * self.top_reward - room:
                     continue  # no policy can earn more, whatever the V after it says
                 held, errors = False, errors or self._errors(h, regression, decomposition)
                 if planner.header.beta is not None and errors[cell] <= bonus[cell]:
@@ -138,6 +143,8 @@ class Theory:
         if total != regret:
             message = f"its parts sum to {shown(total)}, not {shown(regret)} (C.8)"
             raise Mismatch("C.8", "regret", message, expected=regret, got=total)
+        if max(map(abs, parts)) > LARGEST_PART:
+            raise InputError(f"episode {record.episode}: the regret has a part beyond 1e200")
         self.decomposed += 1
         self.parts = [so_far + float(part) for so_far, part in zip(self.parts, parts)]
         if not record.exact:

@@ -168,3 +168,5 @@ def _unchecked(header: Header, theory: Theory, absent: set[str], read: int | Non
         yield "the regret and its parts (C.8): the game's best policy is irrational"
     if not header.game.leader_controller:
         yield "optimism (C.5), which needs transitions that the followers do not affect"
+    elif theory.clipped_too_low:
+        yield "optimism (C.5), which needs the leader's rewards to be at most 1"

@@ -230,6 +230,23 @@ def test_optimism_that_fails_on_the_event_is_a_fault_and_off_it_is_not(audit):
         assert (unlucky.verdict, unlucky.off_event > 0) == ("pass", True)
 
 
+def test_a_clip_that_is_too_low_for_the_rewards_is_not_optimism(audit):
+    game = {"rewards": [[[[0, 0]], [[10, 0]]]], "transitions": [[[[1], [1]]]] * 2}
+    lines = [{"game": game, "beta": 100}, {"q": [[[1, 1]], [[10, 0]]], "steps": [[0, 0, 0]] * 2}]
+    [finding] = audit(lines, theory_only=True).findings
+    assert (finding.check, finding.got, finding.expected) == ("C.5", 1, 10)
+    papers = audit(lines)
+    assert (papers.verdict, papers.optimistic, papers.checked) == ("pass", 0, ("q",))
+    assert "rewards to be at most 1" in papers.unchecked[-1]
+
+
+def test_a_learner_that_diverged_beyond_floats_is_bad_input(audit):
+    game = {"payoffs": [[1, 0]]}
+    episode = {"q": [[[1, "1e400"]]], "policy": [[[[0, 1]]]], "steps": [[0, 1, 0]]}
+    with pytest.raises(snecheck.InputError, match="episode 1: the regret has a part beyond"):
+        audit([{"game": game, "beta": 1}, episode], theory_only=True)
+
+
 def test_a_wrong_decomposition_is_noticed(audit, monkeypatch):
     monkeypatch.setattr("snecheck.verify.learners.decomposition.Decomposition.zeta2", lambda *_: 0)
     assert [finding.check for finding in audit(float_run()).findings] == ["C.8"]
