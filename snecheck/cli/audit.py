@@ -3,9 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from snecheck.auditing.trace_audit import audit
-from snecheck.cli.terminal import Exit, print_json, print_lines
-
-EXITS = {"pass": Exit.EXPECTED, "fail": Exit.FINDING, "inconclusive": Exit.INCONCLUSIVE}
+from snecheck.cli.terminal import EXITS, print_json, print_lines
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from snecheck.api.checking import DEFAULT_EXAMPLES, DEFAULT_SEED, check
 from snecheck.cli.terminal import (
+    EXITS,
     FINDINGS,
-    Exit,
     note,
+    notes_on,
     print_json,
     print_lines,
     print_table,
@@ -39,7 +40,6 @@ from snecheck.reports.wording import summary
 
 DEFAULT_TIMEOUT = 60
 
-_EXITS = {"expected": Exit.EXPECTED, "finding": Exit.FINDING, "inconclusive": Exit.INCONCLUSIVE}
 _NUMBERS = {
     "examples": ("N", DEFAULT_EXAMPLES, "drawn cases for each claim"),
     "effort": ("N", DEFAULT_EFFORT, "further evaluations for the search; 0 only samples"),
@@ -87,12 +87,11 @@ def run(options: Namespace) -> int:
     try:
         _save_all(report, options, saved)
     finally:  # a disk that has filled up must not cost the verdicts too
-        for remark in report.notes:
-            note(f"{options.game}: {remark}")
+        notes_on(options.game, report.notes)
         _print(report, options)
         for remark in saved:
             note(remark)
-    return _EXITS[report.status]
+    return EXITS[report.status]
 
 
 def _save_all(report: Report, options: Namespace, remarks: list[str]) -> None:
@@ -124,7 +123,8 @@ def _save(case: Saved, name: str, folder: str) -> str:
 
 def _lemma(result: Result, options: Namespace) -> str:
     """The option that names the file or folder which the claim came from."""
-    paths = (p for p in options.claims if result.claim.place.startswith(os.path.abspath(p)))
+    file = Path(result.claim.place.rpartition(", line ")[0])
+    paths = (path for path in options.claims if file.is_relative_to(os.path.abspath(path)))
     return "" if result.claim.pack.name else f" --lemma {shlex.quote(next(paths, 'FILE.py'))}"
 
 

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from snecheck.cli.terminal import Exit, note, print_json
+from snecheck.cli.terminal import Exit, notes_on, print_json
 from snecheck.files.games import load, require_savable, save
 
 
@@ -14,8 +14,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Exit:
     require_savable(options.target, options.source)
     game = load(options.source)
-    for remark in game.notes:
-        note(f"{options.source}: {remark}")
+    notes_on(options.source, game.notes)
     save(game, options.target)
     if options.json:
         shape = {"horizon": game.horizon, "states": game.states, "actions": game.actions}

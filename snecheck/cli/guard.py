@@ -4,8 +4,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
 
-from snecheck.cli.audit import EXITS
-from snecheck.cli.terminal import FINDINGS, note, print_json, print_lines, progress
+from snecheck.cli.terminal import EXITS, FINDINGS, note, print_json, print_lines, progress
 from snecheck.files.outputs import FileKind, require_outputs
 from snecheck.guard.calls import Target
 from snecheck.guard.catalogue import GUARDS, set_up

@@ -4,7 +4,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from typing import Any
 
 from snecheck.api.learning import MODES, learn
-from snecheck.cli.terminal import Exit, note, print_json, print_table, progress
+from snecheck.cli.terminal import Exit, note, notes_on, print_json, print_table, progress
 from snecheck.files.games import load
 from snecheck.files.outputs import FileKind, require_outputs
 from snecheck.files.text import in_file, read_json
@@ -57,8 +57,7 @@ def run(options: Namespace) -> int:
     loaded, behaviour = load(options.file), None
     with in_file(options.file):
         game = finite_game(loaded, "learn")
-    for remark in game.notes:
-        note(f"{options.file}: {remark}")
+    notes_on(options.file, game.notes)
     if not game.leader_controller and options.mode != "reward-free":
         note("the followers move the state, which the learner's features cannot see")
     if options.behaviour:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from snecheck.api.equilibria import Equilibrium, nash
 from snecheck.api.solving import DEFAULT_TIMEOUT
-from snecheck.cli.terminal import Exit, complain, note, print_json, print_lines
+from snecheck.cli.terminal import Exit, for_each_file, notes_on, print_json, print_lines
 from snecheck.files.games import GameFile, read_game
 from snecheck.files.text import in_file
-from snecheck.verify.errors import InputError, OutOfTimeError
+from snecheck.verify.errors import OutOfTimeError
 from snecheck.verify.exact.rationals import brief, seconds
 from snecheck.verify.model.describing import action_names, plays, shape
 
@@ -26,27 +26,19 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> Exit:
     seconds(options.timeout, "--timeout")
-    codes = {Exit.EXPECTED}
-    for path in options.files:
-        try:
-            _list_equilibria(path, options)
-        except InputError as error:
-            complain(str(error))
-            codes.add(Exit.BAD_INPUT)
-        except OutOfTimeError as error:
-            complain(f"{path}: {error}; allow more with --timeout")
-            codes.add(Exit.INCONCLUSIVE)
-            if options.json:
-                print_json({"file": path, "equilibria": None})
-    return Exit.BAD_INPUT if Exit.BAD_INPUT in codes else max(codes)
+    return for_each_file(options.files, lambda path: _list_equilibria(path, options))
 
 
 def _list_equilibria(path: str, options: Namespace) -> None:
     file = read_game(path)
-    for message in file.game.notes:
-        note(f"{path}: {message}")
-    with in_file(path):
-        found = nash(file.game, options.timeout)
+    notes_on(path, file.game.notes)
+    try:
+        with in_file(path):
+            found = nash(file.game, options.timeout)
+    except OutOfTimeError:
+        if options.json:
+            print_json({"file": path, "equilibria": None})
+        raise
     if options.json:
         print_json({"file": path, "equilibria": [each._asdict() for each in found]})
     else:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import NamedTuple
 
 from snecheck.api.solving import DEFAULT_TIMEOUT, deadline_after, positive, read_slack, solve
-from snecheck.cli.terminal import Exit, complain, note, print_json, print_lines
+from snecheck.cli.terminal import Exit, for_each_file, notes_on, print_json, print_lines
 from snecheck.files.games import read_game
 from snecheck.files.outputs import FileKind, require_outputs, write_json
 from snecheck.files.text import in_file
@@ -64,27 +64,15 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Exit:
     _check_options(options)
     solved: list[_Solved] = []
-    codes = {Exit.EXPECTED}
     saving = options.certificate or options.html  # then nothing is printed until it is saved
-    for path in options.files:
-        try:
-            solved.append(_solve_file(path, options))
-            solution = solved[-1].solution
-            if not saving:
-                _print(solved[-1], options.json, first=len(solved) == 1)
-            if not solution.finished:
-                unwritten = "; no certificate was written" if options.certificate else ""
-                raise OutOfTimeError(f"time ran out; allow more with --timeout{unwritten}")
-            if options.certificate:
-                deadline = options.timeout and deadline_after(options.timeout)
-                certificate = solution.certificate(deadline)
-                write_json(options.certificate, certificate, FileKind.CERTIFICATE)
-        except InputError as error:
-            complain(str(error))
-            codes.add(Exit.BAD_INPUT)
-        except OutOfTimeError as error:
-            complain(f"{path}: {error}")
-            codes.add(Exit.INCONCLUSIVE)
+
+    def work(path: str) -> None:
+        solved.append(_solve_file(path, options))
+        if not saving:
+            _print(solved[-1], options.json, first=len(solved) == 1)
+        _finish(solved[-1].solution, options)
+
+    code = for_each_file(options.files, work)
     try:
         if options.html and solved:
             from snecheck.reports import solve_page
@@ -93,7 +81,16 @@ def run(options: Namespace) -> Exit:
     finally:
         for i, each in enumerate(solved if saving else ()):
             _print(each, options.json, first=i == 0)
-    return Exit.BAD_INPUT if Exit.BAD_INPUT in codes else max(codes)
+    return code
+
+
+def _finish(solution: Solution, options: Namespace) -> None:
+    if not solution.finished:
+        unwritten = ", so no certificate was written" if options.certificate else ""
+        raise OutOfTimeError(f"time ran out{unwritten}")
+    if options.certificate:
+        deadline = options.timeout and deadline_after(options.timeout)
+        write_json(options.certificate, solution.certificate(deadline), FileKind.CERTIFICATE)
 
 
 def _print(solved: _Solved, as_json: bool, first: bool) -> None:
@@ -121,8 +118,7 @@ def _check_options(options: Namespace) -> None:
 
 def _solve_file(path: str, options: Namespace) -> _Solved:
     game, read_as = read_game(path)
-    for message in game.notes:
-        note(f"{path}: {message}")
+    notes_on(path, game.notes)
     passed_on = ("ties", "within", "slack", "timeout", "leader", "pure", "follower")
     with in_file(path):
         if options.certificate:

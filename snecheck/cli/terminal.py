@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from enum import IntEnum
 from typing import Any, TextIO
 
-from snecheck.verify.errors import InputError
+from snecheck.verify.errors import InputError, OutOfTimeError
 from snecheck.verify.exact.rationals import texts
 
 FINDINGS = "snecheck-findings"  # where findings go without --out
@@ -24,6 +24,12 @@ class Exit(IntEnum):
     PIPE_CLOSED = 141
     TERMINATED = 143
 
+
+EXITS = {  # by a report's status or verdict
+    **dict.fromkeys(("expected", "pass"), Exit.EXPECTED),
+    **dict.fromkeys(("finding", "fail"), Exit.FINDING),
+    "inconclusive": Exit.INCONCLUSIVE,
+}
 
 _STYLES = {
     **dict.fromkeys(("holds", "proved", "pass", "caught"), "green"),
@@ -71,6 +77,26 @@ def complain(message: str) -> None:
 
 def note(message: str) -> None:
     print_aside([f"note: {message}"])
+
+
+def notes_on(path: str, remarks: Iterable[str]) -> None:
+    for remark in remarks:
+        note(f"{path}: {remark}")
+
+
+def for_each_file(paths: Iterable[str], work: Callable[[str], None]) -> Exit:
+    """A file that is bad, or on which time runs out, is reported and does not stop the others."""
+    codes = {Exit.EXPECTED}
+    for path in paths:
+        try:
+            work(path)
+        except InputError as error:
+            complain(str(error))
+            codes.add(Exit.BAD_INPUT)
+        except OutOfTimeError as error:
+            complain(f"{path}: {error}; allow more with --timeout")
+            codes.add(Exit.INCONCLUSIVE)
+    return Exit.BAD_INPUT if Exit.BAD_INPUT in codes else max(codes)
 
 
 def print_lines(lines: Iterable[str]) -> None:
