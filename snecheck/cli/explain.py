@@ -1,7 +1,8 @@
 """`snecheck explain`."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from snecheck.api.checking import check_selected
@@ -42,7 +43,8 @@ def run(options: Namespace) -> int:
     if options.claim and options.claim.lower().endswith(".json"):
         with in_file(options.claim):
             facts, problems = _saved_facts(read_json(options.claim), options.lemma)
-            lines = _checked_lines(write, facts)
+            with _malformed_refused():
+                lines = list(write(facts))
         if options.json:
             print_json(facts | {"problems": problems})
         else:
@@ -80,13 +82,15 @@ def _saved_facts(data: Any, lemma: str | None) -> tuple[Facts, list[str]]:
         if lemma:
             raise
         named = data if "inputs" in data else with_named_input(data, "case")
-        return explaining.file_facts({"form": "printed", **named}), []
+        with _malformed_refused():
+            return explaining.file_facts({"form": "printed", **named}), []
     _, problems, case = replay(origin, claim, data)
     return explaining.declared_facts(claim, case), problems
 
 
-def _checked_lines(write: Callable[[Facts], Iterable[str]], facts: Facts) -> list[str]:
+@contextmanager
+def _malformed_refused() -> Iterator[None]:
     try:
-        return list(write(facts))
+        yield
     except (AttributeError, LookupError, TypeError) as error:
         raise InputError(f"the saved case is malformed: {error}") from None

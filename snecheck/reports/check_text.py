@@ -68,7 +68,8 @@ def below_table(report: Report, sharpest: bool = False) -> Iterator[str]:
     for fault in report.faults:
         if fault.outcome == "inconclusive" and fault.unsettled:
             opening = as_plain(f"{fault.claim}, with the fault {fault.fault!r}:")
-            paragraphs.append([opening, *case_lines(fault.unsettled)])
+            pack = next(claim.pack for claim in report.lemmas if claim.id == fault.claim)
+            paragraphs.append([opening, *case_lines(fault.unsettled, pack.first_step)])
     for each in every:
         in_full = len(every) <= FEW or not each.claim.pack.name
         for result in each.results:

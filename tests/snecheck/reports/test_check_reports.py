@@ -124,6 +124,13 @@ def test_a_users_finding_is_explained(cli, lemma):
     assert outcome.code == 0 and ("As the file says" in outcome.out) == (not lemma)
 
 
+@pytest.mark.parametrize("key", ["form", "hypotheses", "violated", "expect", "inputs"])
+def test_a_finding_with_a_null_for_any_part_is_bad_input(cli, tmp_path, key):
+    saved = json.loads((OWN / "of_arrays.json").read_text())
+    (tmp_path / "f.json").write_text(json.dumps(saved | {key: None}))
+    assert cli("explain", "f.json").code == 2
+
+
 def test_an_altered_or_broken_finding_is_not_explained(cli):
     saved = json.loads((OWN / "of_arrays.json").read_text())
     Path("f.json").write_text(json.dumps(saved | {"violated": {"left": "7"}}))
