@@ -1,11 +1,13 @@
-"""Two-player games in CSV. A sheet must fit exactly one of the `LAYOUTS`, at the end."""
+"""Two-player games in CSV. A sheet must fit exactly one layout."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain, pairwise, product, repeat
+from itertools import chain, pairwise, repeat
 from operator import contains
 
-from snecheck.files.csv_sheets import Matrix, Sheet, count_before, is_remark, is_value
+from snecheck.files.csv_lists import LIST_HEADER, is_list, read_list
+from snecheck.files.csv_sheets import PLAYERS, Matrix, Sheet, count_before, is_value
 from snecheck.files.nfg import numbered
 from snecheck.files.numbers import has_decimal_comma, is_grouped, sharing
 from snecheck.files.sheets import Row
@@ -13,17 +15,20 @@ from snecheck.verify.errors import InputError, quoted
 from snecheck.verify.exact.rationals import parse
 from snecheck.verify.model.game import Game, Names
 
-_PLAYERS = ("Leader", "Follower")
-_HEADER = "leader_action,follower_action,leader_payoff,follower_payoff"
 _CORNER = "label the rows and the columns of both alike, with an empty corner cell"
-_is_payoff = re.compile(r"(?i)pay.?off|util|reward|profit|(?<![a-z])u(_|\d|[lf]$)").search
 
 
 def read_csv(text: str) -> tuple[Game, str]:
     """The game, and the name of its layout."""
     sheet = Sheet(text)
+    # Each reader returns None for a sheet that is nothing like it, and raises at a near miss.
+    layouts: dict[str, Callable[[Sheet], Game | None]]
+    if is_list(sheet):
+        layouts = {"one row for each pair of actions": read_list}
+    else:
+        layouts = {"one matrix of pairs": _read_pairs, "two matrices": _read_two_matrices}
     fits, misfits = [], []
-    for layout, read in LAYOUTS.items():
+    for layout, read in layouts.items():
         try:
             if game := read(sheet):
                 fits.append((game, layout))
@@ -38,7 +43,7 @@ def read_csv(text: str) -> tuple[Game, str]:
 
 
 def _read_pairs(sheet: Sheet) -> Game | None:
-    if _list_columns(sheet) or not any(map(_is_pair, sheet.body[-1].cells)):
+    if not any(map(_is_pair, sheet.body[-1].cells)):
         return None
     rows = sheet.body if any(map(_is_pair, sheet.body[0].cells)) else sheet.body[1:]
     matrix = Matrix(rows, sheet.above(rows), _is_pair, [])
@@ -78,7 +83,7 @@ def _split_pairs(row: Row, columns: range) -> list[str]:
 
 def _read_two_matrices(sheet: Sheet) -> Game | None:
     with_commas = filter(_is_pair, sheet.body[-1].cells)
-    if _list_columns(sheet) or not all(has_decimal_comma(c) or is_grouped(c) for c in with_commas):
+    if not all(has_decimal_comma(c) or is_grouped(c) for c in with_commas):
         return None
     half = (len(sheet.body) + 1) // 2
     top, bottom = _under_header(sheet.body[:half]), _under_header(sheet.body[half:])
@@ -110,24 +115,36 @@ def _under_header(rows: list[Row]) -> list[Row]:
 
 
 def _require_two_tables(rows: list[Row], upper: Matrix) -> None:
-    """Refuse halves that may as well be a list, or a single matrix."""
-    half, width, firsts = len(rows) // 2, len(upper.columns), [row.cells[0] for row in rows]
     steps = [below.line - row.line for row, below in pairwise(rows)]
-    spacing = min(steps) if half > 1 else 1  # some files are double-spaced
-    breaks = [i for i, step in enumerate(steps, 1) if step > spacing]
-    if upper.columns.stop == 4 and (width == 2 or half not in breaks):
-        counts = len(set(firsts)), len({row.cells[1] for row in rows})
-        if min(counts) > 1 and counts[0] * counts[1] == len(rows) and firsts[0].lower() != "leader":
-            raise rows[0].error(f"this may be two matrices, or a list; head a list {_HEADER}")
-    if upper.labels[0]:
+    spacing = min(steps) if len(rows) > 2 else 1  # some files are double-spaced
+    breaks, half = [i for i, step in enumerate(steps, 1) if step > spacing], len(rows) // 2
+    if (len(upper.columns) == 2 or half not in breaks) and _may_be_a_list(rows, upper):
+        raise rows[0].error(f"this may be two matrices, or a list; head a list {LIST_HEADER}")
+    if upper.labels[0]:  # the rows' labels repeat, which shows the two halves
         return
     if breaks and (half not in breaks or breaks[0] < half < breaks[-1]):
         raise rows[breaks[0]].error("the empty rows do not split the table into two like matrices")
-    is_numbered = firsts in ([*numbered(len(rows))], ["0", *numbered(len(rows) - 1)])
-    cut_pairs = width > 2 if upper.header else width % 2 == 0 and half < width  # 2,1,4,0
-    only_commas = all("," in cell for row in upper.words for cell in row[1:-1] or row)  # 2;1,4;0
-    if not breaks and (only_commas or (width > 1 and (is_numbered or cut_pairs))):
+    if not breaks and _may_be_one_table(rows, upper):
         raise rows[0].error("this may be one table; quote pairs, or put an empty row halfway down")
+
+
+def _may_be_a_list(rows: list[Row], upper: Matrix) -> bool:
+    """There are four columns, and as many rows as pairs of what the first two hold."""
+    if upper.columns.stop != 4 or rows[0].cells[0].lower() == "leader":
+        return False
+    firsts, seconds = (len({row.cells[i] for row in rows}) for i in (0, 1))
+    return min(firsts, seconds) > 1 and firsts * seconds == len(rows)
+
+
+def _may_be_one_table(rows: list[Row], upper: Matrix) -> bool:
+    """The rows are numbered right through, or the cells may be pairs that lost their quotes."""
+    width, firsts = len(upper.columns), tuple(row.cells[0] for row in rows)
+    is_numbered = firsts in (numbered(len(rows)), ("0", *numbered(len(rows) - 1)))
+    cut_pairs = (
+        width > 2 if upper.header else width % 2 == 0 and len(upper.words) < width
+    )  # 2,1,4,0
+    only_commas = all("," in cell for row in upper.words for cell in row[1:-1] or row)  # 2;1,4;0
+    return only_commas or (width > 1 and (is_numbered or cut_pairs))
 
 
 def _require_no_hidden_labels(upper: Matrix, lower: Matrix, start: Row) -> None:
@@ -147,61 +164,4 @@ def _named(game: Game, matrix: Matrix, players: tuple[str, str] = ("", "")) -> G
     if not (all(players) or any(matrix.labels)):
         return game
     actions = tuple(tuple(own) or numbered(n) for own, n in zip(matrix.labels, game.actions))
-    return replace(game, names=Names(players if all(players) else _PLAYERS, actions))
-
-
-def _list_columns(sheet: Sheet) -> tuple[list[int], list[int]] | None:
-    """The columns of actions and those of payoffs, if the header is a list's."""
-    above = sheet.above(sheet.body[:1])
-    headings = above[-1].cells if above else []
-    used = [i for i, heading in enumerate(headings) if not is_remark(heading)]
-    if headings[:2] == ["", ""] and len(used) == 2:  # pandas, with an unnamed index of pairs
-        used = [0, 1, *used]
-    payoffs = [i for i in used if _is_payoff(headings[i])]
-    actions = [i for i in used if i not in payoffs]
-    named = any("follower" in headings[i].lower() for i in payoffs)
-    return (actions, payoffs) if len(payoffs) > 1 and (len(actions) > 1 or named) else None
-
-
-def _read_list(sheet: Sheet) -> Game | None:
-    if not (columns := _list_columns(sheet)):
-        return None
-    header = sheet.above(sheet.body)[-1]
-    a, b, u, v = _leader_first(*columns, header)
-    listed = {}
-    for row in sheet.body:
-        if not max(a, b, u, v) < len(row.cells) <= len(header.cells):
-            raise row.error("expected one cell under each heading")
-        pair = row.cells[a], row.cells[b]
-        if pair in listed or not all(pair):
-            raise row.error(f"the actions {quoted(pair)} are blank, or were listed before")
-        listed[pair] = row.cells
-    leader, follower = (tuple(dict.fromkeys(own)) for own in zip(*listed))
-    for pair in product(leader, follower):
-        if pair not in listed:
-            raise header.error(f"no row below is for the actions {quoted(pair)}")
-    tables = [[[listed[i, j][own] for j in follower] for i in leader] for own in (u, v)]
-    game = sheet.game(tables, sheet.body, (u, v))
-    return replace(game, names=Names(_PLAYERS, (leader, follower)))
-
-
-def _leader_first(actions: list[int], payoffs: list[int], header: Row) -> list[int]:
-    """The columns in the order of `_HEADER`. Unless it is named, the leader comes first."""
-    if len(actions) != 2 or len(payoffs) != 2:
-        raise header.error(f"expected two players and four columns, as in {_HEADER}")
-    words = [set(re.findall(r"[^\W\d_]+|\d+", heading.lower())) for heading in header.cells]
-    ranks = [("follower" in own) - ("leader" in own) for own in words]
-    (a, b), (u, v) = (sorted(own, key=ranks.__getitem__) for own in (actions, payoffs))
-    of_leader, of_follower = words[a] - words[b] | {"0"}, words[b] - words[a] | {"2", "f", "uf"}
-    crossed = of_follower & (words[u] - words[v]) or of_leader & (words[v] - words[u])
-    if crossed or (a > b and ranks[u] == ranks[v]):
-        raise header.error(f"the header does not show whose payoff is whose; write {_HEADER}")
-    return [a, b, u, v]
-
-
-# Each returns None for a sheet that is nothing like it, and raises where a like one does not fit.
-LAYOUTS = {
-    "one matrix of pairs": _read_pairs,
-    "two matrices": _read_two_matrices,
-    "one row for each pair of actions": _read_list,
-}
+    return replace(game, names=Names(players if all(players) else PLAYERS, actions))

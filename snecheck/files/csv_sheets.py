@@ -14,6 +14,8 @@ from snecheck.verify.model.stages import Stage
 
 CellTest = Callable[[str], object]
 
+PLAYERS = ("Leader", "Follower")  # unless the sheet names them
+
 # Whatever was meant as a number counts, so that a broken one is refused and not taken for a label.
 _ONE = (
     r"(?:[-+\u2013$€£]*+\s*+(?:\.?\d[\d./]*+(?:e[-+]?\d*+)?(?:\s*+[%$€£]|-)?|nan|inf(?:inity)?)"
