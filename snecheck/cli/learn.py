@@ -1,14 +1,14 @@
 """`snecheck learn`."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from typing import Any
 
 from snecheck.api.learning import MODES, learn
 from snecheck.cli.terminal import Exit, note, notes_on, print_json, print_table, progress
 from snecheck.files.games import load
 from snecheck.files.outputs import FileKind, require_outputs
 from snecheck.files.text import in_file, read_json
-from snecheck.verify.exact.rationals import brief, exact
+from snecheck.reports.wording import learner_figures
+from snecheck.verify.exact.rationals import brief
 from snecheck.verify.learners.nets import NETS
 from snecheck.verify.model.kinds import finite_game
 from snecheck.verify.model.policies import read_policy
@@ -24,11 +24,6 @@ _PASSED_ON = {
     "precision": ("BITS", "round the bonus up to a multiple of 2^-BITS (default 32)"),
     "accuracy": ("E", "reward-free: the accuracy of Algorithm 5 (default 1/4)"),
     "timeout": ("S", "stop after this many seconds, and report the episodes played"),
-}
-_MEANINGS = {
-    "value": "the game's value",
-    "policy_value": "final policy earns",
-    "event": "the event E held",
 }
 
 
@@ -85,25 +80,5 @@ def run(options: Namespace) -> int:
     if options.json:
         print_json(result.to_dict())
     else:
-        print_table([f"{options.mode} learner", options.file], _rows(result.to_dict()))
+        print_table([f"{options.mode} learner", options.file], learner_figures(result.to_dict()))
     return Exit.EXPECTED if result.finished else Exit.INCONCLUSIVE
-
-
-def _rows(data: dict[str, Any]) -> list[tuple[str, str]]:
-    """Every scalar; an enclosure's ends appear only where the number itself is irrational."""
-    rows = []
-    for name, value in data.items():
-        enclosed = name.removesuffix("_lower").removesuffix("_upper")
-        if (
-            name == "mode"
-            or (name == "finished" and value)
-            or not isinstance(value, int | str)
-            or (name != enclosed and data.get(enclosed))
-        ):
-            continue
-        if isinstance(value, bool):
-            value = "yes" if value else "no"
-        elif isinstance(value, str) and value.lstrip("-")[:1].isdigit():
-            value = brief(exact(value))
-        rows.append((_MEANINGS.get(name, name.replace("_", " ")), str(value)))
-    return rows

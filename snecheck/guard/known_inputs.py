@@ -153,7 +153,7 @@ def vectors() -> Iterator[dict[str, Any]]:
         expected = guard.expected(case)
         if expected == {"equilibria": None}:  # too large to list, but zero-sum
             assert isinstance(case, MarkovCase)
-            row, column = (table.integers[0] for table in case.game.stages[0][0].payoffs)
+            row, column = case.integer_matrices
             expected = {"equilibria": [(maximin(row)[1], maximin(list(zip(*column)))[1])]}
         about = {"id": f"{fault}-{numbers[fault]}", "kind": guard.name, "fault": fault}
         yield texts({**about, "options": guard.assumed(), **case.to_dict(), "expected": expected})

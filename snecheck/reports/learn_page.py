@@ -11,12 +11,13 @@ from matplotlib.ticker import MaxNLocator
 
 from snecheck.files.text import FilePath
 from snecheck.reports.page import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, plot, write_page
-from snecheck.reports.wording import numbers
+from snecheck.reports.wording import learner_figures
 from snecheck.verify.errors import InputError
 from snecheck.verify.exact.rationals import decimal
 from snecheck.verify.learners.regret import drawable
 from snecheck.verify.learners.results import OfflineResult, OnlineResult
 from snecheck.verify.learners.reward_free import ALLOWED_ERROR, RewardFreeResult
+from snecheck.verify.model.describing import shape
 
 MOST_DOTS = 1500
 
@@ -31,13 +32,8 @@ def write(path: FilePath, result: OnlineResult | OfflineResult | RewardFreeResul
         context = _offline(result)
     else:
         context = _reward_free(result)
-    figures = {
-        name.replace("_", " "): numbers(value)
-        for name, value in data.items()
-        if isinstance(value, int | str)
-        and not (name.endswith(("_lower", "_upper")) and data[name[:-6]] is not None)
-    }
-    write_page(path, "learn.html", result=result, mode=data["mode"], figures=figures, **context)
+    context |= {"figures": learner_figures(data), "shape": shape(result.game, "×")}  # noqa: RUF001
+    write_page(path, "learn.html", result=result, mode=data["mode"], **context)
 
 
 def _online(result: OnlineResult) -> dict[str, Any]:

@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 
 SHORT = 17  # characters of a number that is given exactly
 _BROKEN = {"<=": ">", "<": ">=", "=": "!="}
+_FIGURES = {
+    "value": "the game's value",
+    "policy_value": "final policy earns",
+    "event": "the event E held",
+}
 
 
 def numbers(value: Any) -> str:
@@ -30,6 +35,17 @@ def _nested(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(_nested, value)) + "]"
     return str(value)
+
+
+def learner_figures(data: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Every scalar of a run. An enclosure's ends appear only where the number is irrational."""
+    for name, value in data.items():
+        enclosed = name.removesuffix("_lower").removesuffix("_upper")
+        implied = name == "mode" or (name == "finished" and value)
+        is_rational = name != enclosed and data.get(enclosed)
+        if isinstance(value, int | str) and not (implied or is_rational):
+            shown = str(value) if type(value) is int else numbers(value)
+            yield _FIGURES.get(name, name.replace("_", " ")), shown
 
 
 def counted(count: int, noun: str) -> str:

@@ -19,7 +19,7 @@ from snecheck.guard.guard_case import (
     without_states,
 )
 from snecheck.guard.guards import UnsuitedError
-from snecheck.verify.exact.tables import Table
+from snecheck.verify.exact.tables import IntegerRows, Table
 from snecheck.verify.model.bayesian import BayesianGame
 from snecheck.verify.model.game import Game
 from snecheck.verify.model.kinds import AnyGame
@@ -86,6 +86,11 @@ class MarkovCase(EpisodicCase, CommitmentCase):
     @property
     def matrices(self) -> tuple[Array, ...]:
         return tuple(self.rewards[:, 0, 0])
+
+    @property
+    def integer_matrices(self) -> list[IntegerRows]:
+        """Each player's exact payoffs, over a denominator of its own."""
+        return [table.integers[0] for table in self.game.stages[0][0].payoffs]
 
     def by_stage(self, player: int) -> Array:
         rewards: Array = self.rewards[player].reshape(-1, 1, *self.actions)

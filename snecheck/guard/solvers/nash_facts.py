@@ -14,8 +14,7 @@ LISTED_SIZE = 7  # with more actions, a game has too many vertices to list
 
 
 def equilibria(case: MarkovCase) -> list[tuple[Mix, Mix]]:
-    row, column = (table.integers[0] for table in case.game.stages[0][0].payoffs)
-    return extreme_equilibria(row, column)
+    return extreme_equilibria(*case.integer_matrices)
 
 
 def pure_equilibria(case: MarkovCase) -> list[tuple[Mix, Mix]]:
@@ -31,7 +30,7 @@ def is_degenerate(case: MarkovCase) -> bool:
     """
     if max(case.actions) > LISTED_SIZE:
         return any(len(np.unique(own)) < own.size * 0.99 for own in case.rewards)
-    row, column = (table.integers[0] for table in case.game.stages[0][0].payoffs)
+    row, column = case.integer_matrices
     for payoffs in (row, list(zip(*column))):
         count, floor = len(payoffs[0]), min(chain(*payoffs)) - 1
         rays = extreme_rays(count + 1, [[*[floor - n for n in line], 1] for line in payoffs])
