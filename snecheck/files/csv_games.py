@@ -138,11 +138,10 @@ def _may_be_a_list(rows: list[Row], upper: Matrix) -> bool:
 
 def _may_be_one_table(rows: list[Row], upper: Matrix) -> bool:
     """The rows are numbered right through, or the cells may be pairs that lost their quotes."""
-    width, firsts = len(upper.columns), tuple(row.cells[0] for row in rows)
+    height, width = len(upper.words), len(upper.columns)
+    firsts = tuple(row.cells[0] for row in rows)
     is_numbered = firsts in (numbered(len(rows)), ("0", *numbered(len(rows) - 1)))
-    cut_pairs = (
-        width > 2 if upper.header else width % 2 == 0 and len(upper.words) < width
-    )  # 2,1,4,0
+    cut_pairs = width > 2 if upper.header else width % 2 == 0 and height < width  # 2,1,4,0
     only_commas = all("," in cell for row in upper.words for cell in row[1:-1] or row)  # 2;1,4;0
     return only_commas or (width > 1 and (is_numbered or cut_pairs))
 
