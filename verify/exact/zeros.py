@@ -1,4 +1,4 @@
-"""Showing with sympy that an expression is zero, which no interval can.
+"""Showing with sympy that an expression is zero, which no interval can by itself.
 
 Only rewriting that keeps the value is used. sympy cannot be interrupted, so whatever it might
 expand beyond the limits below is given up before it starts.
@@ -6,21 +6,24 @@ expand beyond the limits below is given up before it starts.
 
 from collections.abc import Iterable
 from math import comb, gcd, prod
+from operator import sub
 from typing import Any
 
 import sympy
+from flint import arb
 
-from .expressions import Expression
+from .expressions import FIRST_BITS, Expression
 from .rationals import Exact
 
 MAX_PARTS = 30_000
 MAX_SIZE = 2000  # symbols and machine words in one term
 MAX_EXPONENT = 1000  # for the numerator and the denominator
 MAX_MONOMIALS = 10_000
-MAX_DEGREE = 32  # of a field in which a minimal polynomial is sought
+MAX_BITS = 1 << 20  # of an interval that shows nested roots to cancel
+MAX_WORK = 1 << 28  # those bits times subexpressions
 
 
-class _TooLarge(Exception):
+class _GivenUp(Exception):
     pass
 
 
@@ -30,17 +33,17 @@ def is_zero(total: Expression) -> bool:
         terms = _translate(total)
         return (
             _expands_to_zero(terms)
-            or _expands_to_zero([sympy.radsimp(term, max_terms=3) for term in terms])
-            or _is_algebraic_zero(sympy.Add(*terms))
+            or _expands_to_zero([*map(_rationalised, terms)])
+            or _is_algebraic_zero(sympy.Add(*terms), total)
         )
-    except (_TooLarge, RecursionError):
+    except (_GivenUp, RecursionError):
         return False
 
 
 def _translate(total: Expression) -> list[Any]:
     *parts, _ = total.parts()
     if len(parts) > MAX_PARTS:
-        raise _TooLarge
+        raise _GivenUp
     translated: dict[int, Any] = {}
     sizes: dict[Any, int] = {}
 
@@ -59,7 +62,7 @@ def _translate(total: Expression) -> list[Any]:
     for part in parts:
         operands = [*map(term, part.operands)]
         if sum(map(size, operands)) > MAX_SIZE:
-            raise _TooLarge
+            raise _GivenUp
         translated[id(part)] = _apply(part.operation, operands)
     return [*map(term, total.operands)]
 
@@ -95,7 +98,7 @@ def _log_argument(form: Any) -> Any:
 
 def _require_small(exponent: Any) -> None:
     if max(abs(exponent.p), exponent.q) > MAX_EXPONENT:
-        raise _TooLarge
+        raise _GivenUp
 
 
 def _expand(form: Any) -> Any:
@@ -111,7 +114,7 @@ def _count_monomials(form: Any) -> int:
     else:
         count = sum(counts) if form.is_Add else prod(counts) if form.is_Mul else 1
     if count > MAX_MONOMIALS:
-        raise _TooLarge
+        raise _GivenUp
     return count
 
 
@@ -120,9 +123,19 @@ def _expands_to_zero(terms: list[Any]) -> bool:
         total = _over_coprime_integers(sympy.expand_log(sympy.Add(*terms)))
         for _ in range(2):  # a root of a sum, once squared, can give a new denominator
             total = _over_coprime_integers(_expand(total.as_numer_denom()[0]))
-    except _TooLarge:
+    except _GivenUp:
         return False
     return bool(total == 0)
+
+
+def _rationalised(term: Any) -> Any:
+    """Without square roots in its denominators. On other roots `radsimp` may never end."""
+
+    def roots(form: Any) -> list[Any]:
+        return [each for each in form.atoms(sympy.Pow) if not each.exp.is_Integer]
+
+    plain = all((2 * root.exp).is_Integer and not roots(root.base) for root in roots(term))
+    return sympy.radsimp(term, max_terms=3) if plain else term
 
 
 def _over_coprime_integers(form: Any) -> Any:
@@ -157,13 +170,33 @@ def _coprime_base(integers: Iterable[int]) -> list[int]:
     return base
 
 
-def _is_algebraic_zero(form: Any) -> bool:
-    """For nested roots, such as sqrt(3 + 2 sqrt(2)) - 1 - sqrt(2)."""
-    exponents = [power.exp for power in form.atoms(sympy.Pow)]
-    if form.has(sympy.Function, sympy.E) or prod(each.q for each in exponents) > MAX_DEGREE:
+def _is_algebraic_zero(form: Any, total: Expression) -> bool:
+    """For nested roots, such as sqrt(3 + 2 sqrt(2)) - 1 - sqrt(2). The two have the same value.
+
+    The form is U / L for algebraic integers. Unless U is 0, the product of its conjugates is at
+    least 1 in size, which bounds U from below (Burnikel, Funke, Mehlhorn, Schirra and Schmitt).
+    sympy's `minimal_polynomial` would not do: it picks a factor by rounded values.
+    """
+    top, bottom = _conjugate_bits(form)
+    degree = prod(q for _, q in {(each.base, each.exp.q) for each in form.atoms(sympy.Pow)})
+    gap = (degree - 1) * top + bottom  # unless it is 0, the form is at least 2^-gap in size
+    bits = 2 * gap + FIRST_BITS
+    if bits > MAX_BITS or bits * sum(1 for _ in total.parts()) > MAX_WORK:
         return False
-    _count_monomials(form)
-    try:
-        return bool(sympy.minimal_polynomial(form).is_Symbol)
-    except NotImplementedError:  # sympy could not tell two roots apart
-        return False
+    return bool(total.ball(bits).abs_upper() < arb((1, -gap)))
+
+
+def _conjugate_bits(form: Any) -> tuple[int, int]:
+    """Bounds on log2 of the size of every conjugate of U, and of L."""
+    if form.is_Rational:
+        return int(form.p).bit_length(), int(form.q - 1).bit_length()
+    if not (form.is_Add or form.is_Mul or (form.is_Pow and form.exp.is_Rational)):
+        raise _GivenUp
+    if form.is_Pow:  # the q-th root of U / L is that of U L^(q - 1), over L
+        (top, bottom), p, q = _conjugate_bits(form.base), int(form.exp.p), int(form.exp.q)
+        top = -(-(top + (q - 1) * bottom) // q)
+        return (p * top, p * bottom) if p > 0 else (-p * bottom, -p * top)
+    tops, bottoms = zip(*map(_conjugate_bits, form.args))
+    if form.is_Mul:
+        return sum(tops), sum(bottoms)
+    return max(map(sub, tops, bottoms)) + sum(bottoms) + len(tops).bit_length(), sum(bottoms)

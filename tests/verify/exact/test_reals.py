@@ -70,6 +70,8 @@ IDENTITIES = {
     "root of large primes": lambda: (sqrt(P * P * Q), P * sqrt(Q)),
     "square of a sum": lambda: ((sqrt(2) + sqrt(3)) ** 2, 5 + 2 * sqrt(6)),
     "nested root": lambda: (sqrt(3 + 2 * sqrt(2)), 1 + sqrt(2)),
+    "nested divisor": lambda: (F(3, 7) / sqrt(5 + 2 * sqrt(6)), (sqrt(27) - sqrt(18)) / 7),
+    "nested cube root": lambda: (power(2 + sqrt(5), F(1, 3)), (1 + sqrt(5)) / 2),
     "root of a square": lambda: (sqrt((1 - log(5)) ** 2), log(5) - 1),
     "cube root": lambda: (power(2, THIRD) ** 3, 2),
     "exp of a sum": lambda: (exp(THIRD + log(5) / 2), exp(THIRD) * sqrt(5)),
@@ -96,6 +98,18 @@ def test_an_identity_is_equal_and_a_near_miss_is_not(name):
     left, right = IDENTITIES[name]()
     assert left == right and hash(left) == hash(right)
     assert compare(left, right + F(1, 2**1100)) == -1
+
+
+def test_a_tiny_number_is_not_mistaken_for_its_conjugate_zero():
+    zero, other = sqrt(3 + 2 * sqrt(2)) - 1 - sqrt(2), sqrt(5 + 2 * sqrt(6)) + sqrt(2) + sqrt(3)
+    assert zero + other / 10**1000 > 0
+
+
+def test_a_denominator_may_have_zero_as_a_conjugate():
+    a, b = F(19, 5), F(7, 9)
+    plain = a + b * sqrt(6)
+    nested = power(a**3 + 18 * a * b**2 + (3 * a**2 * b + 6 * b**3) * sqrt(6), F(1, 3))
+    assert 1 / (plain + nested) == 1 / (2 * plain)
 
 
 def test_what_cannot_be_decided_is_never_false():
