@@ -62,6 +62,16 @@ def opposed(noise):
     return draw
 
 
+def minus(kind):
+    return lambda *arguments: (table := kind(*arguments)[0], -table)
+
+
+def nearly_minus(random, shape):
+    leader, follower = minus(normal)(random, shape)
+    follower[tuple(random.integers(shape))] *= -1
+    return leader, follower
+
+
 def single(kind):
     return lambda *arguments: [table.astype(np.float32) for table in kind(*arguments)]
 
@@ -70,6 +80,11 @@ KINDS = {
     **{k.__name__: k for k in (normal, tenths, nudged, dependent, level, offset, scaled, uneven)},
     "nearly opposed": opposed(0.1),
     "opposed up to rounding": opposed(1e-15),
+    "zero-sum": opposed(0),
+    "zero-sum tenths": minus(tenths),
+    "zero-sum dependent": minus(dependent),
+    "zero-sum but for one entry": nearly_minus,
+    "minus its single": lambda r, shape: (t := tenths(r, shape)[0].astype("f"), -t.astype(float)),
     "single": single(normal),
     "single tenths": single(tenths),
     "single dependent": single(dependent),

@@ -50,6 +50,17 @@ class FloatTable(Table):
         difference: list[float] = (self.array[:, b] - self.array[:, k]).tolist()
         return difference
 
+    def is_minus(self, other: "FloatTable") -> bool:
+        """Whether the entries are plainly the negatives of the other's. Most differ in `size`."""
+        if self.size != other.size or type(self) is not type(other):
+            return False
+        if self.array is None or other.array is None:
+            return self.array is other.array and all(
+                type(x) is type(y) is float and x == -y
+                for x, y in zip(chain(*self.rows), chain(*other.rows))
+            )
+        return bool((self.array == -other.array).all())
+
     @cached_property
     def _exact(self) -> Table:
         data = self.rows if self.array is None else self.array

@@ -27,7 +27,9 @@ def test_agrees_with_the_exact_solver(kind):
         assert_as_if_exact(*KINDS[kind](random, random.integers(most // 2, most + 1, 2)))
 
 
-@pytest.mark.parametrize("kind", ["normal", "single", "nearly opposed", "integer follower"])
+@pytest.mark.parametrize(
+    "kind", ["normal", "single", "nearly opposed", "zero-sum", "integer follower"]
+)
 def test_games_in_general_position_never_become_exact(kind):
     random = np.random.default_rng(2)
     for shape in [(2, 2), (5, 3), (3, 9), (10, 10), (20, 14), (2, 50), (50, 1)] * 3:
@@ -39,14 +41,14 @@ def test_games_in_general_position_never_become_exact(kind):
 
 @pytest.mark.parametrize("kind", ["level", "nudged", "single tenths"])
 def test_without_room_for_rounding_the_comparison_fails(kind, monkeypatch):
-    propose = lazy._propose
+    search = float_search.FloatGame.search
 
     def careless(game, *arguments):
-        proposal = propose(game, *arguments)
+        action = search(game, *arguments)
         game.gain_error = game.margin_error = 0
-        return proposal
+        return action
 
-    monkeypatch.setattr(lazy, "_propose", careless)
+    monkeypatch.setattr(float_search.FloatGame, "search", careless)
     random = np.random.default_rng(3)
     with pytest.raises(AssertionError):
         for _ in range(300):
@@ -82,10 +84,11 @@ def test_nonsense_from_the_floats_changes_no_answer(monkeypatch):
 
     monkeypatch.setattr(float_search.FloatGame, "search", spoilt)
     for shape in [(3, 3)] * 400 + [(4, 4)] * 200:
-        assert_as_if_exact(*KINDS["normal"](random, shape))
+        assert_as_if_exact(*KINDS[random.choice(["normal", "zero-sum"])](random, shape))
     monkeypatch.setattr(floats.Batch, "run", run)
     for _ in range(3):
         assert_as_if_exact(*KINDS["nearly opposed"](random, (9, 9)))
+        assert_as_if_exact(*KINDS["zero-sum"](random, (9, 9)))
 
 
 def test_near_zero_sum_integers_are_solved_in_floats():

@@ -62,6 +62,17 @@ def test_agrees_with_brute_force_on_two_rows(ties):
             assert (solution.value, solution.attained) == two_row_value(*game, ties)
 
 
+@pytest.mark.parametrize("ties", TIE_RULES)
+def test_a_pure_commitment_at_a_repeated_top(ties):
+    random, pure = np.random.default_rng(8), 0
+    for top in [1, 2, 4] * 20:
+        tables = random.integers(0, top + 1, (2, *random.permutation([7, random.integers(2, 6)])))
+        solution = assert_solved(*tables.tolist(), ties)
+        assert solve(*(tables / 10), ties).value * 10 == solution.value
+        pure += solution.value == top and 1 in solution.policy[0][0][0]
+    assert 10 < pure < 60
+
+
 def test_attained_only_inside_an_optimal_face():
     # Action 0 pays 1 on p in [1/3, 2/3], and at both ends a rival that pays 0 ties with it.
     solution = assert_solved([[1, 0, 0], [1, 0, 0]], [[0, 1, -2], [0, -2, 1]], "pessimistic")

@@ -12,10 +12,10 @@ from ...model.stages import Mix, Stage, StageAnswer, Ties, pure
 from .best_first import Search
 from .dual_simplex import weigh
 from .lazy import solve_lazily
+from .obvious import FEW_ACTIONS, at_ceiling, first_look, places
 from .pessimism import approach, attain, way_in
 from .simplex import Multipliers, Program, Row, Weights
 
-FEW_ACTIONS = 6  # with more, the optimum is seldom obvious
 _ZERO = Fraction(0)
 
 
@@ -24,12 +24,7 @@ def solve_one_follower(
 ) -> StageAnswer:
     (size, width), (leader, follower) = stage
     rows, scores = _ordered(leader), _ordered(follower)
-    if (
-        min(size, width) <= FEW_ACTIONS
-        and rows
-        and scores
-        and (cell := _obvious_cell(rows, scores))
-    ):
+    if min(size, width) <= FEW_ACTIONS and rows and scores and (cell := first_look(rows, scores)):
         a, b = cell
         if isinstance(leader, FloatTable):
             value = Fraction(*leader.ratio(rows[a][b]))
@@ -46,18 +41,6 @@ def _ordered(table: Table) -> IntegerRows | None:
     if isinstance(table, FloatTable):
         return table.rows if table.array is None else None
     return None if table.wide else table.integers[0]
-
-
-def _obvious_cell(leader: IntegerRows, follower: IntegerRows) -> tuple[int, int] | None:
-    """The optimum, if the leader gets its largest payoff outright or one response is dominant."""
-    tops = list(map(max, leader))
-    a = tops.index(max(tops))
-    b = follower[a].index(max(follower[a]))
-    for scores in (follower[a],) if leader[a][b] == tops[a] else follower:
-        if scores[b] < max(scores) or scores.count(scores[b]) > 1:
-            return None
-    gains = [row[b] for row in leader]
-    return a if gains[a] == tops[a] else gains.index(max(gains)), b
 
 
 class Commitment:
@@ -78,6 +61,11 @@ class Commitment:
         self.missed: dict[int, Program] = {}  # those whose optimum is the value, but earns less
 
     def solve(self, within: Fraction) -> StageAnswer:
+        search = self.search
+        if search.masses is None and max(len(search.follower), len(search.gains)) > FEW_ACTIONS:
+            cell = at_ceiling(search.gains, search.tops, search.follower, self.pessimistic)
+            if cell:
+                return self._answer({cell[0]: 1}, 1, cell[1], search.tops[cell[1]])
         try:
             best = self._attaining() if self.pessimistic else self.search.best()
         except OutOfTimeError:
@@ -104,7 +92,7 @@ class Commitment:
             action, scores = program.action, program.scores
             if scores.count(scores[action]) == 1:
                 return program
-            tied, point = _best_responses(scores), program.point
+            tied, point = places(scores, scores[action]), program.point
             if min([weigh(point, search.gains[k]) for k in tied]) >= program.bound:
                 return program
             twins = [k for k in tied if all(row[k] == row[action] for row in search.follower)]
@@ -128,7 +116,8 @@ class Commitment:
     def _reply(self, point: Weights, scores: Row = ()) -> tuple[int, int]:
         """The follower's action under the tie rule, and what it pays the leader."""
         gains, sign = self.search.gains, 1 if self.pessimistic else -1
-        tied = _best_responses(scores or mix_rows(point, self.search.follower))
+        scores = scores or mix_rows(point, self.search.follower)
+        tied = places(scores, max(scores))
         pay, response = min([(sign * weigh(point, gains[k]), k) for k in tied])
         return response, sign * pay
 
@@ -168,13 +157,6 @@ class Commitment:
         if ceiling == best.lower * self.scale:
             return best
         return best._replace(upper=ceiling / self.scale, attained=None)
-
-
-def _best_responses(scores: Row) -> list[int]:
-    top = max(scores)
-    if scores.count(top) == 1:
-        return [scores.index(top)]
-    return [k for k, score in enumerate(scores) if score == top]
 
 
 def _scaled_by_row(tables: Sequence[Table]) -> tuple[tuple[Table, ...], Row]:

@@ -39,10 +39,26 @@ def after_all_steps(game: FloatGame, deadline: float | None) -> tuple[list[float
         ceilings += _with_error(game, bounds.max(axis=1), masses).tolist()
         labels.extend(batch.labels)
     action = ceilings.index(max(ceilings))
-    non_basic = labels[action].tolist()
-    game.support = sorted(set(range(size)).difference(non_basic))
-    game.rivals = [j - size for j in non_basic if 0 <= j - size < game.width]
+    game.support, game.rivals = _read_basis(game, labels[action])
     return ceilings, action
+
+
+@np.errstate(all="ignore")
+def at_saddle(game: FloatGame, deadline: float | None) -> tuple[list[float], int]:
+    """In a zero-sum game one program will do: the largest least payoff. Also, a reply to it."""
+    gains = _array(game.leader).T
+    batch = Batch(_near_one(gains, rough=False)[0][None], np.zeros((1, 0, game.size)), rough=False)
+    batch.run(-float(gains.size), deadline)
+    game.support, tied = _read_basis(game, batch.labels[0])
+    game.rivals = tied[1:]
+    return gains.max(axis=1).tolist(), tied[0] if tied else 0
+
+
+def _read_basis(game: FloatGame, labels: Array) -> tuple[list[int], list[int]]:
+    """The support, and the actions whose constraints are tight."""
+    non_basic, size = labels.tolist(), game.size
+    tight = [j - size for j in non_basic if 0 <= j - size < game.width]
+    return sorted(set(range(size)).difference(non_basic)), tight
 
 
 def _with_error(game: FloatGame, bounds: Array, masses: Array) -> Array:

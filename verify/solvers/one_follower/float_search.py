@@ -54,6 +54,7 @@ class FloatGame:
     def __init__(self, leader: FloatTable, follower: FloatTable, size: int, width: int) -> None:
         self.leader, self.follower, self.size, self.width = leader, follower, size, width
         self.gains = leader.columns()  # [b][a]
+        self.zero_sum = leader.is_minus(follower)
         arithmetic = (size + width) * 2.0**-50
         self.gain_error = (8 * leader.rounding + arithmetic) * leader.size
         self.margin_error = 2 * (8 * follower.rounding + arithmetic) * follower.size
@@ -77,7 +78,7 @@ class FloatGame:
             heapreplace(queue, (-bound, action))
             if deadline is not None and monotonic() > deadline:
                 break
-            if step == USUAL_STEPS and self.size > 1:
+            if step == USUAL_STEPS and self.size > 1 and not self.zero_sum:
                 self.alignment = alignment(self.leader.rows, self.follower.rows)
                 if self.alignment < (OPPOSED if self.large else ZERO_SUM):
                     break

@@ -1,0 +1,53 @@
+"""Optima that take only comparisons to find. Floats will do, being ordered as their entries are."""
+
+from collections.abc import Sequence
+from typing import Any
+
+Lines = Sequence[Sequence[Any]]
+Cell = tuple[int, int]  # the leader's action and the follower's
+FEW_ACTIONS = 6  # with more, a first look seldom finds the optimum
+
+
+def first_look(leader: Lines, follower: Lines) -> Cell | None:
+    """The optimum, if the leader gets its largest payoff outright or one response is dominant."""
+    tops = list(map(max, leader))
+    a = tops.index(max(tops))
+    b = follower[a].index(max(follower[a]))
+    for scores in (follower[a],) if leader[a][b] == tops[a] else follower:
+        if scores[b] < max(scores) or scores.count(scores[b]) > 1:
+            return None
+    gains = [row[b] for row in leader]
+    return a if gains[a] == tops[a] else gains.index(max(gains)), b
+
+
+def at_ceiling(
+    gains: Lines, ceilings: Sequence[Any], follower: Lines, pessimistic: bool
+) -> Cell | None:
+    """A pure commitment that earns the highest bound, if several actions' programs share that.
+
+    Where payoffs repeat so, there often is one, and the simplex would stall on its way there.
+    """
+    top, highest = max(ceilings), {}
+    if ceilings.count(top) == 1:
+        return None
+    for b in places(ceilings, top):
+        for a in places(gains[b], top):
+            scores = follower[a]
+            if a not in highest:
+                highest[a] = max(scores)
+            if scores[b] == highest[a]:
+                if not pessimistic or all(gains[k][a] >= top for k in places(scores, scores[b])):
+                    return a, b
+                highest[a] = None  # the row is ruled out
+    return None
+
+
+def places(line: Sequence[Any], entry: Any) -> Sequence[int]:
+    """Every index at which the entry stands."""
+    count = line.count(entry)
+    if count == 1:
+        return (line.index(entry),)
+    found = [-1]
+    for _ in range(count):
+        found.append(line.index(entry, found[-1] + 1))
+    return found[1:]
