@@ -24,8 +24,6 @@ DENSE_DOUBLES = 4096  # below this, only a double's last simple convergent can r
 LONG = 24  # characters, past which a number is not taken in at a glance
 PLAIN_DIGITS = 600  # int() and str() may be capped as low as 640 digits
 
-_BINARY_BITS = 70  # enough for every double from 2^-18 up
-_BINARY_SCALE = 2.0**_BINARY_BITS
 _RATIO = re.compile(r"([+-]?[0-9]+)(?:\s*/\s*([0-9]+))?")
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
 
@@ -169,12 +167,18 @@ def _far_from_simple(value: float) -> bool:
 
 def binary_numerators(values: Sequence[float]) -> tuple[list[int], int] | None:
     """Doubles as integers over one power of two, if a quick look shows that to be their meaning."""
-    numerators = []
+    least, numerators = 1.0, []
     for value in values:
-        if not (_far_from_simple(value) and (scaled := value * _BINARY_SCALE).is_integer()):
+        if not _far_from_simple(value):
             return None
-        numerators.append(int(scaled))
-    return numerators, 1 << _BINARY_BITS
+        if -least < value < least:
+            least = abs(value)
+    if least < 1e-200:  # the scale must be a double too
+        return None
+    scale = 1 / math.ulp(least)
+    for value in values:
+        numerators.append(int(value * scale))
+    return numerators, int(scale)
 
 
 def simplest_between(low: Exact, high: Exact) -> Fraction:

@@ -13,7 +13,7 @@ Lines = Sequence[Sequence[float]]
 FloatMultipliers = Sequence[tuple[float, Sequence[float]]]  # each y, and the margins it weighs
 HEAVIEST = 2.0**500  # multipliers up to this cannot make a sum overflow
 BATCHED_ACTIONS = 8  # from this many for each player, pivoting all programs together can pay
-USUAL_STEPS = 12  # most games are solved by then
+USUAL_STEPS = 8  # most games are solved by then
 OPPOSED = -0.9  # below this alignment, few programs are dropped early
 ZERO_SUM = -1 + 1e-12  # and below this, many tie for the best, which floats cannot settle
 
