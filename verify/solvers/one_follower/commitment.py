@@ -23,8 +23,12 @@ def solve_one_follower(
     stage: Stage, ties: Ties, within: Fraction, deadline: float | None
 ) -> StageAnswer:
     (size, width), (leader, follower) = stage
-    rows, scores = _ordered(leader), _ordered(follower)
-    if min(size, width) <= FEW_ACTIONS and rows and scores and (cell := first_look(rows, scores)):
+    if (
+        (size <= FEW_ACTIONS or width <= FEW_ACTIONS)
+        and (rows := _ordered(leader))
+        and (scores := _ordered(follower))
+        and (cell := first_look(rows, scores))
+    ):
         a, b = cell
         if isinstance(leader, FloatTable):
             value = Fraction(*leader.ratio(rows[a][b]))
@@ -56,13 +60,14 @@ class Commitment:
         leader, self.scale = tables[0].integers
         follower, self.follower_scale = tables[1].integers
         self.search = Search(list(zip(*leader)), follower, masses, deadline)
+        self.many_actions = len(leader) > FEW_ACTIONS or len(leader[0]) > FEW_ACTIONS
         self.pessimistic = ties == "pessimistic"
         self.thin: dict[int, Multipliers] = {}  # actions whose regions have no interior
         self.missed: dict[int, Program] = {}  # those whose optimum is the value, but earns less
 
     def solve(self, within: Fraction) -> StageAnswer:
         search = self.search
-        if search.masses is None and max(len(search.follower), len(search.gains)) > FEW_ACTIONS:
+        if search.masses is None and self.many_actions:
             cell = at_ceiling(search.gains, search.tops, search.follower, self.pessimistic)
             if cell:
                 return self._answer({cell[0]: 1}, 1, cell[1], search.tops[cell[1]])
