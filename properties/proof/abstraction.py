@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
 from inspect import unwrap
-from types import FunctionType
-from typing import Any, ClassVar, NewType, get_args, get_origin, get_type_hints
+from types import FunctionType, UnionType
+from typing import Any, ClassVar, NewType, Union, get_args, get_origin, get_type_hints
+
+from snecheck.verify.exact.reals import Real
 
 from ..language.models import Model
 from .nodes import BOOL, INT, REAL, Node, ProofError, Sort, Symbol, make, variable, whole
@@ -60,7 +62,8 @@ class Vocabulary(Outcomes):
             return Sort(annotation)
         if annotation in (bool, int):
             return BOOL if annotation is bool else INT
-        if annotation is Fraction or (Fraction in parts and origin not in (list, tuple, dict)):
+        kinds = parts if origin in (Union, UnionType) else [annotation]
+        if all(kind in (int, Fraction, Real) for kind in kinds):
             return REAL
         if annotation in self.model_class.__mro__:
             return self.sort

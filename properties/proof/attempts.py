@@ -17,7 +17,7 @@ from .abstraction import vocabulary
 from .deciding import Candidate, decided
 from .display import shown
 from .goals import Goal, goal_of
-from .grounding import ground
+from .grounding import QUICK, THOROUGH, ground
 from .kernel import DoesNotFollowError
 from .lemmas import TITLES
 from .matching import subterms
@@ -25,7 +25,6 @@ from .nodes import TRUE, ProofError
 from .proving import WRITTEN, Proved, is_definition, name_of, prove
 from .terms import Term
 
-GROUNDED_CASES = 3
 MAX_KNOWN = 12  # of the formulas that a failed step cited, in its report
 
 
@@ -49,8 +48,8 @@ def attempt(
     cases: Callable[[], Iterable[Values]],
     suspect: Callable[[Values], Any],
 ) -> Attempt:
-    """`cases` are drawn ones to hold the proof against. A point at which z3 candidates the claim is
-    handed to `suspect`, to be decided exactly."""
+    """`cases` are drawn ones to hold the proof against. A point at which z3 finds the claim false
+    is handed to `suspect`, to be decided exactly."""
     if check.function not in WRITTEN:
         return _by_z3(check, form, cases, suspect)
     try:
@@ -93,9 +92,14 @@ def _recorded(
     """There is one proof, or one for each size."""
     if not proofs:
         return Attempt("silent")
+    for proved in proofs:  # only now, as z3 may find a counterexample to such a function too
+        if proved.goal.doubt:
+            raise ProofError(proved.goal.doubt)
     drawn = tee(cases(), len(proofs))
-    wanted = max(1, GROUNDED_CASES // len(proofs))
-    if not sum(ground(check, form, each, some, wanted) for each, some in zip(proofs, drawn)):
+    is_built_in = check.namespace.get("__name__", "").startswith("snecheck.")
+    depth = QUICK if is_built_in and check.model else THOROUGH
+    depth = depth._replace(cases=max(1, depth.cases // len(proofs)))
+    if not sum(ground(check, form, each, some, depth) for each, some in zip(proofs, drawn)):
         return Attempt("open", "no drawn case met the hypotheses, so they may be contradictory")
     assumed = [each for proved in proofs for each in proved.assumed]
     return Attempt(
@@ -104,7 +108,7 @@ def _recorded(
         definitions=[name_of(each) for each in assumed if is_definition(each)],
         assumes=[
             *[name_of(each) for each in assumed if not is_definition(each)],
-            *_about_domains(check, proofs[0].goal),
+            *_about_domains(check, proofs[0]),
         ],
         limits=[
             text
@@ -116,14 +120,15 @@ def _recorded(
     )
 
 
-def _about_domains(check: Check, goal: Goal) -> Iterator[str]:
+def _about_domains(check: Check, proved: Proved) -> Iterator[str]:
     """A proof takes a domain for all of its sort, which only a user can vouch for in their own."""
     if check.model and not (known := vocabulary(check.model[1])).is_built_in:
-        sorts = {p.sort for each in (goal.statement, *goal.hypotheses) for p in subterms(each)}
+        formulas = proved.goal.statement, *proved.goal.hypotheses, *proved.assumed
+        sorts = {part.sort for each in formulas for part in subterms(each)}
         for sort, method in known.domains.items():
             if sort in sorts and sort.element:
                 kind = sort.element.source.__name__
-                yield f"{method.__name__} is not empty, and lists every {kind}"
+                yield f"{method.__name__} is not empty, and lists every {kind} once"
 
 
 def _translated(check: Check, form: Form, fault: Fault | None = None) -> Goal | None:
@@ -145,7 +150,8 @@ def _failure(error: ProofError) -> Attempt:
         if not f.filename.startswith(here) and "contextlib" not in f.filename
     ]
     place = [f"{frames[-1].filename}, line {frames[-1].lineno}"] if frames else []
-    reason = f"the proof fails at {', '.join(filter(None, [*place, error.title]))}: {error}"
+    where = ", ".join(filter(None, [*place, error.title]))
+    reason = f"the proof fails{where and f' at {where}'}: {error}"
     if not isinstance(error, DoesNotFollowError):
         return Attempt("failed", reason)
     known = [shown(each) for each in dict.fromkeys(error.cited) if each is not TRUE]

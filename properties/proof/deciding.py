@@ -76,5 +76,5 @@ def _candidate(check: Check, goal: Goal, values: dict[Node, str]) -> Candidate |
     point = {name: np.frompyfunc(value, 1, 1)(each) for name, each in goal.unknowns.items()}
     if check.strategy.needs(point):
         return None
-    is_algebraic = not any(p.operator in ("log", "exp", *BINDERS) for p in subterms(goal.statement))
+    is_algebraic = not any(p.operator in ("log", "exp", *BINDERS) for p in subterms(goal.formula))
     return Candidate(point, is_algebraic and any("?" in text for text in texts.values()))

@@ -5,17 +5,25 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
+from numbers import Rational
 from typing import Any, NewType
 
+import numpy as np
+
+from snecheck.verify.errors import InputError, UndecidedError
+from snecheck.verify.exact.reals import Real
 from snecheck.verify.exact.scalars import exp, log, sqrt, total
+from snecheck.verify.toolkit.distributions import probabilities
 from snecheck.verify.toolkit.linear_algebra import det
 
 from ..language.models import Model
 from .abstraction import vocabulary
 from .matching import subterms
-from .nodes import BINDERS, INT, Bound, Node, ProofError, Sort, Symbol
+from .nodes import BINDERS, BOOL, INT, NUMBERS, Bound, Node, ProofError, Sort, Symbol
 
 MAX_MET = 3
+_PLAIN = (BOOL, *NUMBERS)
+_BY_IDENTITY = (Model, Mapping, list, np.ndarray)  # arguments that may have no hash
 
 Values = tuple[Any, ...]  # of the bound variables, innermost first
 Compiled = Callable[["Interpretation", Values], Any]
@@ -29,10 +37,14 @@ class Interpretation:
     """Values for the variables, and a model whose methods give the other symbols theirs."""
 
     def __init__(self, variables: Mapping[Any, Any], model: Model | None = None) -> None:
-        self.variables, self.model = variables, model
+        self.vocabulary = None if model is None else vocabulary(type(model))
+        self.variables, self.model = dict(variables), model
+        if self.vocabulary:
+            self.variables[self.vocabulary.outcome.operator] = model
         self.outcomes = [model]
         self.compared: list[tuple[Any, Any]] | None = None  # if kept, each comparison's sides
         self.shared: dict[tuple[Any, ...], tuple[Any, Values]] = {}  # within one formula
+        self._without_repeats: set[Sort] = set()
         self._met: dict[Sort | None, list[Any]] = {}
         self._results: dict[tuple[Any, ...], Any] = {}
 
@@ -40,40 +52,66 @@ class Interpretation:
         self.shared = {}
         return _compiled(node)(self, ())
 
+    def sides_compared(self, formula: Node) -> list[tuple[Any, Any]]:
+        """Both sides of each comparison that is made in evaluating the formula."""
+        self.compared = []
+        self.value(formula)
+        return self.compared
+
     def call(self, symbol: Symbol, *arguments: Any) -> Any:
         if symbol in self.variables:
             return self.variables[symbol](*arguments) if arguments else self.variables[symbol]
-        key = (symbol, *[id(a) if isinstance(a, Model | Mapping) else a for a in arguments])
+        key = (symbol, *[id(a) if isinstance(a, _BY_IDENTITY) else a for a in arguments])
         if key not in self._results:
-            methods = vocabulary(type(self.model)).methods if self.model else {}
-            if symbol not in methods:
-                raise NoValueError(f"{symbol.name} has no value on a drawn case")
-            method, random = methods[symbol]
-            result = method(*arguments) if random else method(self.model, *arguments)
-            if symbol.result == INT and result != int(result):
-                raise ProofError(f"{symbol.name} is declared an int, but is {result}")
+            result = self._computed(symbol, arguments)
             if isinstance(symbol.result.source, NewType):
                 met = self._met.setdefault(symbol.result, [])
-                if len(met) < MAX_MET and result not in met:
+                if len(met) < MAX_MET and not _is_among(result, met):
                     met.append(result)
             self._results[key] = result, arguments  # whose ids stay taken
         return self._results[key][0]
+
+    def _computed(self, symbol: Symbol, arguments: Values) -> Any:
+        """What the symbol's method gives, if that is what its annotation and its mark promise."""
+        if self.vocabulary is None or symbol not in self.vocabulary.methods:
+            raise NoValueError(f"{symbol.name} has no value on a drawn case")
+        method, random = self.vocabulary.methods[symbol]
+        result = method(*arguments) if random else method(self.model, *arguments)
+        if symbol.result.source == "distribution":
+            return _distribution(symbol, result)
+        if symbol.result in NUMBERS and not _is_number(result, symbol.result):
+            kind = "an int" if symbol.result == INT else "a finite exact number"
+            raise ProofError(f"{symbol.name} is declared {kind}, but is {result}")
+        is_doubted = not (random or self.vocabulary.is_built_in) and symbol.result in _PLAIN
+        for outcome in self.outcomes if is_doubted else ():
+            if outcome is not self.model and not may_equal(method(outcome, *arguments), result):
+                raise ProofError(f"{symbol.name} depends on the outcome; use `random_symbol`")
+        return result
 
     def elements(self, domain: Sort) -> Sequence[Any]:
         """A drawn case lists only some policies, say, so those that a symbol gave are added."""
         if domain in self.variables:
             return list(self.variables[domain])
-        known = vocabulary(type(self.model)) if self.model else None
+        known = self.vocabulary
         if known and domain.element == known.sort:
             return self.outcomes
         if not known or domain not in known.domains:
             raise NoValueError("a sort has no domain that lists its elements")
         listed = list(known.domains[domain](self.model))
-        return listed + [each for each in self._met.get(domain.element, ()) if each not in listed]
+        return listed + [x for x in self._met.get(domain.element, ()) if not _is_among(x, listed)]
+
+    def summands(self, domain: Sort) -> Sequence[Any]:
+        """The elements, of which a sum in a proof takes each once."""
+        elements = self.elements(domain)
+        if domain not in self._without_repeats:
+            if any(_is_among(each, elements[:i]) for i, each in enumerate(elements)):
+                raise ProofError("a sum is over a domain that lists an element twice")
+            self._without_repeats.add(domain)
+        return elements
 
     def settled(self, formulas: Sequence[Node]) -> Iterator[Node]:
         """The formulas; and again those about a sort of which evaluating them met new elements."""
-        known = vocabulary(type(self.model)).domains if self.model else {}
+        known = self.vocabulary.domains if self.vocabulary else {}
         sizes = []
         for formula in formulas:
             domains = [part.sort for part in subterms(formula) if part.sort in known]
@@ -84,7 +122,35 @@ class Interpretation:
                 yield formula
 
 
+def _is_number(value: Any, sort: Sort) -> bool:
+    if sort == INT:
+        return isinstance(value, Rational) and value.denominator == 1
+    return isinstance(value, Rational | Real)
+
+
+def _distribution(symbol: Symbol, given: Any) -> Mapping[Any, Any]:
+    law = given if isinstance(given, Mapping) else dict(enumerate(given))
+    try:
+        probabilities([*law.values()], symbol.name)
+    except InputError as error:
+        raise ProofError(f"a symbol gives no distribution: {error}") from None
+    return law
+
+
+def may_equal(first: Any, second: Any) -> bool:
+    try:
+        return _same(first, second)
+    except UndecidedError:
+        return True
+
+
+def _is_among(value: Any, others: Sequence[Any]) -> bool:
+    return any(_same(value, other) for other in others)
+
+
 def _same(left: Any, right: Any) -> bool:
+    if isinstance(left, np.ndarray):
+        return np.array_equal(left, right)
     if isinstance(left, Mapping):
         return {x: p for x, p in left.items() if p} == {x: p for x, p in right.items() if p}
     return bool(left == right)
@@ -141,6 +207,8 @@ def _computing(node: Node) -> Compiled:
         return lambda case, at: at[symbol.index]
     if isinstance(symbol, Symbol):
         return lambda case, at: case.call(symbol, *[part(case, at) for part in parts])
+    if symbol == "sum" and (domain := node.arguments[0]).operator == "whole":
+        return _loop("sum", lambda case, at: case.summands(domain.sort), parts[1])
     if symbol in BINDERS:
         return _loop(symbol, *parts)
     if symbol == "whole":

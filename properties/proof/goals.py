@@ -1,11 +1,10 @@
 """What there is to prove: a check's own function, run on unknowns."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
-
-import numpy as np
 
 from ..language.checks import Check, Fault
 from ..language.hypotheses import Listener
@@ -24,7 +23,8 @@ from .nodes import (
     opened,
     whole,
 )
-from .terms import branching, computing, formula, nested
+from .screening import doubt_about, watching
+from .terms import branching, computing, formula, nested, rehearsing, setting
 from .unknowns import Unknowns, for_all_sizes, inputs_read, nodes_in
 
 MAX_BRANCHES, MAX_PATHS = 12, 64
@@ -38,6 +38,7 @@ class Goal:
     hypotheses: Mapping[Node, str]
     limits: Mapping[Node, str]  # the greatest sizes, which a proof for all sizes does without
     unknowns: Mapping[str, Any]  # by the name of the input or the model
+    doubt: str  # why the function may say something else of numbers, if it may
     needs: tuple[Node, ...] = ()  # that what the function computes is defined, even if it is unused
 
     @property
@@ -48,21 +49,31 @@ class Goal:
 def goal_of(check: Check, form: Form, fault: Fault | None = None) -> Goal | None:
     """For a written proof, which cites hypotheses by name. None if the form is not spoken of."""
     unknowns = for_all_sizes(check)
-    paths = _paths(check, form, fault, unknowns.values)
+    paths, doubt = _confirmed_paths(check, form, fault, unknowns.values)
     if len(paths) > 1 or paths[0].said is None:
-        return _joined(paths, unknowns)
+        return _joined(paths, unknowns, doubt)
     hypotheses = {**unknowns.hypotheses, **dict(paths[0].conditions)}
-    return Goal(paths[0].said, hypotheses, unknowns.limits, unknowns.values)
+    return Goal(paths[0].said, hypotheses, unknowns.limits, unknowns.values, doubt)
 
 
 def goal_for_z3(check: Check, form: Form, unknowns: Unknowns) -> Goal | None:
-    """The function is run twice, as one that draws its own random numbers has no one formula."""
-    paths, again = (_paths(check, form, None, unknowns.values) for _ in range(2))
-    if [(p.said, p.conditions) for p in paths] != [(p.said, p.conditions) for p in again]:
-        raise ProofError("the function says something else each time that it is run")
+    """For z3 alone, which also looks for a point where the function raises an error."""
+    paths, doubt = _confirmed_paths(check, form, None, unknowns.values)
     needs = dict.fromkeys(need for path in paths for need in path.needs)
-    goal = _joined(paths, unknowns)
+    goal = _joined(paths, unknowns, doubt)
     return goal and replace(goal, needs=tuple(needs))
+
+
+def _confirmed_paths(
+    check: Check, form: Form, fault: Fault | None, values: Mapping[str, Any]
+) -> tuple[list["_Path"], str]:
+    """The function is run twice, as one that keeps state or draws lots has no one formula."""
+    paths = _paths(check, form, fault, values)
+    with setting(rehearsing, True), watching() as calls:
+        again = _paths(check, form, fault, values)
+    if [(p.said, p.conditions) for p in paths] != [(p.said, p.conditions) for p in again]:
+        raise ProofError("the claim keeps state: it says something else when it is run again")
+    return paths, doubt_about(calls, check.namespace)
 
 
 def _paths(
@@ -77,7 +88,7 @@ def _paths(
     return paths
 
 
-def _joined(paths: list["_Path"], unknowns: Unknowns) -> Goal | None:
+def _joined(paths: list["_Path"], unknowns: Unknowns, doubt: str) -> Goal | None:
     """Each path's conditions become part of the statement, so they too must be defined."""
     if all(path.said is None for path in paths):
         return None
@@ -86,7 +97,7 @@ def _joined(paths: list["_Path"], unknowns: Unknowns) -> Goal | None:
         parts.append(path.said or TRUE)
         for condition, _ in reversed(path.conditions):
             parts[-1] = make("=>", condition, parts[-1])
-    return Goal(make("and", *parts), unknowns.hypotheses, unknowns.limits, unknowns.values)
+    return Goal(make("and", *parts), unknowns.hypotheses, unknowns.limits, unknowns.values, doubt)
 
 
 class _Path(Listener):
@@ -103,16 +114,11 @@ class _Path(Listener):
 
     def follow(self, check: Check, fault: Fault | None) -> None:
         case = dict.fromkeys(set(check.strategy.derived) - inputs_read(check))
-        for name, value in self.unknowns.items():  # the function may sort an array in place
-            case[name] = value.copy() if isinstance(value, np.ndarray) else value
-        tokens = branching.set(self.branch), computing.set(self.compute)
-        try:
-            with self:
-                said = read(check, case, fault, [self.wanted]).forms.get(self.wanted)
-                self.said = None if said is None else formula(said)
-        finally:
-            branching.reset(tokens[0])
-            computing.reset(tokens[1])
+        # The function may sort an array in place, and a model may cache what one branch gave.
+        case |= {name: copy(value) for name, value in self.unknowns.items()}
+        with self, setting(branching, self.branch), setting(computing, self.compute):
+            said = read(check, case, fault, [self.wanted]).forms.get(self.wanted)
+            self.said = None if said is None else formula(said)
         if self.objection:
             raise ProofError(self.objection)
 
@@ -124,7 +130,7 @@ class _Path(Listener):
         self.conditions.append((formula(condition), name))
 
     def compute(self, node: Node) -> None:
-        """On numbers this could raise, and the function might then take a path of its own."""
+        """On numbers this could raise, even if its value is never used."""
         met = make("and", *[condition for condition, _ in self.conditions])
         self.needs.append(make("=>", met, defined(node)))
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,35 +13,38 @@ from ..language.checks import Check, Values
 from ..language.hypotheses import Inapplicable, Listener
 from ..language.reading import read
 from ..language.statements import Form, Holds, comparisons
-from .evaluation import Interpretation, NoValueError
+from .evaluation import Interpretation, NoValueError, may_equal
 from .matching import subterms
 from .nodes import Node, ProofError, Symbol
 from .proving import Proved, is_definition, name_of
 from .terms import Outcomes, Term
 from .unknowns import nodes_in
 
-OUTCOMES = 4  # at which a definition is evaluated; a probability is still over all of them
+
+class Depth(NamedTuple):
+    """How closely a proof is held against drawn cases."""
+
+    cases: int
+    outcomes: int  # at which a definition is evaluated; a probability is still over all of them
+    compares: bool  # whether the formula is evaluated beside the function
 
 
-def ground(
-    check: Check,
-    form: Form,
-    proved: Proved,
-    cases: Iterable[Values],
-    wanted: int,
-    outcomes: int = OUTCOMES,
-) -> int:
+THOROUGH = Depth(cases=10, outcomes=8, compares=True)
+QUICK = Depth(cases=3, outcomes=4, compares=False)  # for our own packs, whose tests are thorough
+
+
+def ground(check: Check, form: Form, proved: Proved, cases: Iterable[Values], depth: Depth) -> int:
     """Evaluate what the proof assumes on cases that meet the hypotheses, and count those cases."""
     met = 0
     for case in cases:
         with suppress(Inapplicable, UndecidedError), Listener():
-            met += _evaluated(check, form, proved, case, outcomes)
-        if met == wanted:
+            met += _evaluated(check, form, proved, case, depth)
+        if met == depth.cases:
             break
     return met
 
 
-def _evaluated(check: Check, form: Form, proved: Proved, case: Values, outcomes: int) -> bool:
+def _evaluated(check: Check, form: Form, proved: Proved, case: Values, depth: Depth) -> bool:
     goal = proved.goal
     scalars: dict[Any, Any] = {}
     for name, unknown in goal.unknowns.items():
@@ -57,11 +61,9 @@ def _evaluated(check: Check, form: Form, proved: Proved, case: Values, outcomes:
     values = Interpretation(scalars, model)
     if not all(map(values.value, goal.hypotheses)):
         return False
-    if model is None:
-        _require_same_sides(check, form, goal.statement, values, case)
     for law in filter(_is_law, subterms(goal.statement)):
-        every = list(values.value(law))
-        values.outcomes = every[: outcomes // 2] + every[outcomes // 2 :][-outcomes // 2 :]
+        every, half = list(values.value(law)), depth.outcomes // 2
+        values.outcomes = every[:half] + every[half:][-half:]
     for hypothesis in values.settled(proved.assumed):
         try:
             if not values.value(hypothesis):
@@ -71,6 +73,8 @@ def _evaluated(check: Check, form: Form, proved: Proved, case: Values, outcomes:
         except NoValueError:
             if is_definition(hypothesis):
                 raise
+    if depth.compares:
+        _require_same_sides(check, form, goal.statement, values, case)
     return True
 
 
@@ -83,26 +87,14 @@ def _is_law(node: Node) -> bool:
 def _require_same_sides(
     check: Check, form: Form, statement: Node, values: Interpretation, case: Values
 ) -> None:
-    """A function can tell an unknown from a number, by `isinstance`, and say something else."""
+    """Each comparison that the function makes on the case must be one that its formula makes."""
     said = read(check, case, forms=[form]).forms.get(form, ())
     if isinstance(said, Inapplicable):
         raise said
-    values.compared = []
-    values.value(statement)
+    compared = values.sides_compared(statement)
+    rational = {sides for sides in compared if all(isinstance(x, int | Fraction) for x in sides)}
     for each in comparisons(said):
-        if (
-            not isinstance(each, Holds)
-            and each.decide()
-            and not any(
-                _may_equal(each.left, left) and _may_equal(each.right, right)
-                for left, right in values.compared
-            )
-        ):
+        if isinstance(each, Holds) or (each.left, each.right) in rational or not each.decide():
+            continue
+        if not any(may_equal(each.left, a) and may_equal(each.right, b) for a, b in compared):
             raise ProofError("the function says something else of numbers than of unknowns")
-
-
-def _may_equal(first: Any, second: Any) -> bool:
-    try:
-        return bool(first == second)
-    except UndecidedError:
-        return True

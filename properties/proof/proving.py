@@ -68,7 +68,16 @@ class Proved(NamedTuple):
         return sorted(beyond, key=name_of)
 
     def ancestry(self) -> list[Theorem]:
-        return ancestry(self.theorem)
+        """Every theorem under this one, each after those that it cites."""
+        found: dict[Theorem, None] = {}
+        waiting = [(self.theorem, False)]
+        while waiting:
+            each, ready = waiting.pop()
+            if ready:
+                found[each] = None
+            elif each not in found:
+                waiting += [(each, True), *[(parent, False) for parent in each.parents[::-1]]]
+        return list(found)
 
 
 def name_of(hypothesis: Node) -> str:
@@ -77,19 +86,6 @@ def name_of(hypothesis: Node) -> str:
 
 def is_definition(hypothesis: Node) -> bool:
     return hypothesis in ASSUMPTIONS and ASSUMPTIONS[hypothesis].defines
-
-
-def ancestry(theorem: Theorem) -> list[Theorem]:
-    """Every theorem under this one, each after those that it cites."""
-    found: dict[Theorem, None] = {}
-    waiting = [(theorem, False)]
-    while waiting:
-        each, ready = waiting.pop()
-        if ready:
-            found[each] = None
-        elif each not in found:
-            waiting += [(each, True), *[(parent, False) for parent in each.parents[::-1]]]
-    return list(found)
 
 
 def prove(check: Check, goal: Goal, fault: Fault | None = None, limit: int = LIMIT) -> Proved:

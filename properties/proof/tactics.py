@@ -13,7 +13,7 @@ from .kernel import Theorem
 from .matching import relevant_values
 from .nodes import REAL, Node, ProofError, bind, element_of, make, opened, variable, whole
 from .normal_form import normal
-from .terms import Support, Term, formula, node_of, parameter_name, presented
+from .terms import Support, Term, formula, node_of, parameter_name, presented, setting
 
 _known: ContextVar[tuple[Theorem, ...]] = ContextVar("known", default=())
 
@@ -66,11 +66,8 @@ def cited(by: Cited) -> Iterator[Theorem]:
 @contextmanager
 def knowing(*by: Cited, afresh: bool = False) -> Iterator[None]:
     """Within the block, every step cites these as well."""
-    token = _known.set((*(() if afresh else _known.get()), *cited(by)))
-    try:
+    with setting(_known, (*(() if afresh else _known.get()), *cited(by))):
         yield
-    finally:
-        _known.reset(token)
 
 
 def have(goal: Any, *by: Cited) -> Step:

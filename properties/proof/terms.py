@@ -12,7 +12,7 @@ from functools import partial, reduce
 from inspect import ismethod
 from numbers import Integral
 from operator import add, mul
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numpy as np
 
@@ -43,6 +43,9 @@ MAX_POWER = 64
 branching: ContextVar[Callable[[Node], bool] | None] = ContextVar("branching", default=None)
 computing: ContextVar[Callable[[Node], None] | None] = ContextVar("computing", default=None)
 nested = ContextVar("nested", default=False)  # true under a binder or a condition
+rehearsing = ContextVar("rehearsing", default=False)  # true if a binder's body is to be run twice
+
+Value = TypeVar("Value")
 
 
 class Outcomes:
@@ -64,7 +67,8 @@ class Term(Symbolic):
     def apply(self, function: str, *arguments: Any) -> "Term":
         if function == "chance":
             distribution, event = arguments
-            return Term(binder("mean", distribution, lambda x: indicator(event(x)), event))
+            name = parameter_name(event, 0)
+            return Term(binder("mean", distribution, lambda x: indicator(event(x)), name))
         if function in ("sum", "mean"):
             return Term(binder(function, *arguments))
         if function in ("min", "max"):
@@ -72,6 +76,8 @@ class Term(Symbolic):
             for other in rest:
                 first = make(function, first, other)
             return Term(first)
+        if function == "if":  # numpy would not step in for an array, as it does after an operator
+            return Term(make("if", *map(node_of, arguments)))
         return _applied(function, *arguments)
 
     def __add__(self, other: Any) -> "Term":
@@ -99,7 +105,7 @@ class Term(Symbolic):
         return _applied("+", other, -self)
 
     def __truediv__(self, other: Any) -> "Term":
-        return self * _applied("inverse", other)
+        return self * _applied("inverse", other) if _is_single(other) else NotImplemented
 
     def __rtruediv__(self, other: Any) -> "Term":
         return _applied("*", other, _applied("inverse", self))
@@ -158,8 +164,12 @@ class Term(Symbolic):
         raise ProofError("a size or an index here is unknown; use `All` or `Sum` over a `Range`")
 
 
+def _is_single(value: Any) -> bool:
+    return not isinstance(value, np.ndarray)
+
+
 def _applied(operator: str, *arguments: Any) -> Term:
-    if any(isinstance(each, np.ndarray) for each in arguments):
+    if not all(map(_is_single, arguments)):
         return cast(Term, NotImplemented)  # numpy then applies it to each entry
     node = make(operator, *map(node_of, arguments))
     if operator in ("inverse", "sqrt", "log") and (note := computing.get()) and not nested.get():
@@ -194,7 +204,7 @@ def node_of(value: Any) -> Node:
     if type(value) is All:
         return _for_all(value.domains, value.body, ())
     if type(value) is Implies:
-        with _nesting():
+        with setting(nested, True):
             return make("=>", formula(value.condition), formula(value.concluded()))
     if isinstance(value, list | tuple | Iterator | np.ndarray):
         parts = [formula(part) for part in value]
@@ -224,11 +234,15 @@ def presented(node: Node) -> Any:
     return source.model(node) if isinstance(source, Outcomes) else Term(node)
 
 
-def binder(name: str, domain: Any, body: Callable[[Any], Any], named_by: Any = None) -> Node:
+def binder(kind: str, domain: Any, body: Callable[[Any], Any], name: str = "") -> Node:
+    """The body is run once for the whole domain. If it keeps state, a rehearsal changes it."""
     over = node_of(domain)
-    bound = element_of(over, parameter_name(named_by or body, 0))
-    with _nesting():
-        return bind(name, over, bound, node_of(body(presented(bound))))
+    bound = element_of(over, name or parameter_name(body, 0))
+    with setting(nested, True):
+        if rehearsing.get():
+            with setting(rehearsing, False):
+                node_of(body(presented(element_of(over, "x"))))
+        return bind(kind, over, bound, node_of(body(presented(bound))))
 
 
 def frozen(argument: Any) -> Any:
@@ -262,19 +276,18 @@ def _for_all(domains: Iterable[Any], body: Callable[..., Any], chosen: tuple[Any
     ends = (domain.first, domain.last) if isinstance(domain, Range) else (domain,)
     if symbolic_among(*ends) is None:
         return make("and", *[_for_all(rest, body, (*chosen, each)) for each in domain])
-    over = node_of(domain)
-    bound = element_of(over, parameter_name(body, len(chosen)))
-    with _nesting():
-        return bind("all", over, bound, _for_all(rest, body, (*chosen, presented(bound))))
+    name = parameter_name(body, len(chosen))
+    return binder("all", domain, lambda x: Term(_for_all(rest, body, (*chosen, x))), name)
 
 
 @contextmanager
-def _nesting() -> Iterator[None]:
-    token = nested.set(True)
+def setting(context: ContextVar[Value], value: Value) -> Iterator[None]:
+    """The context variable has the value within the block."""
+    token = context.set(value)
     try:
         yield
     finally:
-        nested.reset(token)
+        context.reset(token)
 
 
 def Support(distribution: Any) -> Any:

@@ -14,7 +14,7 @@ from snecheck.proof import FACTS, ProofError
 from snecheck.properties.campaign.proof_shards import drawn_cases
 from snecheck.properties.proof.attempts import failing_printed_step
 from snecheck.properties.proof.goals import goal_of
-from snecheck.properties.proof.grounding import ground
+from snecheck.properties.proof.grounding import QUICK, THOROUGH, ground
 from snecheck.properties.proof.proving import WRITTEN, is_definition, name_of, prove
 from snecheck.properties.proof.terms import formula
 
@@ -49,7 +49,8 @@ def is_proved(name, fault=None, without=None):
 def test_it_is_proved_for_all_sizes_from_definitions_that_real_runs_meet(name):
     claim, check = CHECKS[name]
     assert is_proved(name) and not proved(name).theorem.hypotheses & set(proved(name).goal.limits)
-    assert ground(check, claim.sound_form, proved(name), drawn_cases(check), 6, outcomes=8) >= 3
+    depth = THOROUGH._replace(cases=6)
+    assert ground(check, claim.sound_form, proved(name), drawn_cases(check), depth) >= 3
 
 
 def test_every_fact_is_needed():
@@ -143,7 +144,7 @@ def test_the_proof_is_not_about_a_faulty_learner(name, fault):
     claim, check = CHECKS[name]
     cases = ({**case, **fault.swaps} for case in drawn_cases(check))
     with pytest.raises(ProofError, match="false on a drawn case"):
-        ground(check, claim.sound_form, proved(name), cases, 40)
+        ground(check, claim.sound_form, proved(name), cases, QUICK._replace(cases=40))
 
 
 def test_the_event_E_is_assumed_by_no_theorem():

@@ -9,6 +9,7 @@ from typing import NewType
 
 import pytest
 import z3
+from small_lemmas import RARE, UNIT, checked, result_of
 
 import snecheck
 from snecheck import (
@@ -26,18 +27,7 @@ from snecheck import (
 )
 from snecheck.exact import exp, log, minimum, sqrt
 from snecheck.proof import assume, definition, over, proof
-from snecheck.strategies import numbers, simplex, sizes
-
-UNIT = numbers(0, 1)
-RARE = F(123_456_789, 1_000_000_007)  # a point that no sample or climb would hit
-
-
-def result_of(lemma):
-    return snecheck.check(lemma, examples=20, effort=0)[lemma.id]
-
-
-def checked(function, **inputs):
-    return result_of(claim("lemma", **inputs or {"x": UNIT})(function))
+from snecheck.strategies import simplex, sizes
 
 
 @pytest.mark.parametrize(
@@ -221,7 +211,7 @@ def test_a_models_definitions_are_evaluated_and_reported():
         return AtMost(0, Sum(w.items, w.weight))
 
     assert about_weights(nonnegative, lambda p: p >= 0).assumes == [
-        "items is not empty, and lists every Item",
+        "items is not empty, and lists every Item once",
         "what a weight is",
     ]
     assert "false on a drawn case" in about_weights(nonnegative, lambda p: p == 0).reason

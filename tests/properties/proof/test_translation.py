@@ -5,8 +5,8 @@ from itertools import count
 from typing import NewType
 
 import pytest
+from small_lemmas import RARE, UNIT, checked
 
-import snecheck
 from snecheck import (
     All,
     AtMost,
@@ -17,28 +17,18 @@ from snecheck import (
     Implies,
     Model,
     Sum,
-    claim,
     require,
     symbol,
 )
 from snecheck.exact import log, maximum, power
-from snecheck.proof import ProofError, Support, definition, fact, have, proof
+from snecheck.proof import ProofError, Support, definition, fact, have
 from snecheck.proofs_checks.classics.proofs.mdp_definitions import horizon
 from snecheck.properties.language.mdp_models import MDP
 from snecheck.properties.proof.abstraction import vocabulary
 from snecheck.properties.proof.proving import is_definition
 from snecheck.strategies import arrays, choices, derived, numbers, simplex, sizes, vectors
 
-UNIT = numbers(0, 1)
-RARE = F(123_456_789, 1_000_000_007)  # a point that no sample or climb would hit
 Item = NewType("Item", int)
-
-
-def checked(function, argument=None, **inputs):
-    lemma = claim("lemma", **inputs or {"x": UNIT})(function)
-    if argument:
-        proof(lemma)(argument)
-    return snecheck.check(lemma, examples=20, effort=0)["lemma"]
 
 
 def catches_a_zero(x):
@@ -200,7 +190,9 @@ def test_what_is_taken_for_granted_of_a_domain_is_reported():
         light = All(urn.items, lambda i: urn.weight(i) <= 1)
         return Implies(light, light)
 
-    assert checked(lemma, n=sizes(1, 9)).assumes == ["items is not empty, and lists every Item"]
+    assert checked(lemma, n=sizes(1, 9)).assumes == [
+        "items is not empty, and lists every Item once"
+    ]
 
 
 def test_only_our_definitions_of_our_models_are_part_of_a_statement():
