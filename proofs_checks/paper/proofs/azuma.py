@@ -196,20 +196,22 @@ def one_step(run: Online, s: Any) -> Step:
             both = fair(w)(k, h, w.x(k, h))
             return both[0], both[1], both[2]
 
-        actions = martingale_step(
-            *(run.law, action_draw(k, h), before, lambda w, a: of_action(w, k, h, w.x(k, h), a)),
-            *(lambda w: w.W(k, h, w.x(k, h)), 2 * run.H, s),
-            *(lambda v, w, a: alike(v, w, a, run.start), fair_draws, actions_drawn(run)(k, h)),
+        draw = partial(martingale_step, run.law, radius=2 * run.H, s=s, fair=fair_draws)
+        actions = draw(
+            action_draw(k, h),
+            before,
+            increment=lambda w, a: of_action(w, k, h, w.x(k, h), a),
+            centre=lambda w: w.W(k, h, w.x(k, h)),
+            known=lambda v, w, a: alike(v, w, a, run.start),
+            drawn=actions_drawn(run)(k, h),
         )
-        states = martingale_step(
-            *(
-                run.law,
-                move_draw(k, h),
-                acted,
-                lambda w, y: of_move(w, k, h, w.x(k, h), w.a(k, h), y),
-            ),
-            *(lambda w: Mean(move_draw(k, h)[2](w), partial(w.W, k, h + 1)), 2 * run.H, s),
-            *(lambda v, w, y: alike(v, w, v.a(k, h), y), fair_draws, states_drawn(run)(k, h)),
+        states = draw(
+            move_draw(k, h),
+            acted,
+            increment=lambda w, y: of_move(w, k, h, w.x(k, h), w.a(k, h), y),
+            centre=lambda w: Mean(move_draw(k, h)[2](w), partial(w.W, k, h + 1)),
+            known=lambda v, w, y: alike(v, w, v.a(k, h), y),
+            drawn=states_drawn(run)(k, h),
         )
         after = same_moment(
             *(run, s, lambda w: so_far(w, k, h + 1), lambda w: before(w) + term(w, k, h)),

@@ -1,15 +1,27 @@
-"""What the proofs share: the sizes of a run, and the standing assumptions."""
+"""What the proofs share: the sizes of a run, the standing assumptions, and two common arguments."""
 
 from collections.abc import Callable
 from functools import partial, wraps
 from typing import Any
 
-from snecheck import All, Range
+from snecheck import All, Implies, Range, Sum
 from snecheck.exact import sqrt
-from snecheck.proof import Step, assume, fix, induct, knowing, lemma
+from snecheck.proof import (
+    Cited,
+    Step,
+    algebra,
+    assume,
+    cauchy_schwarz,
+    fix,
+    have,
+    induct,
+    knowing,
+    lemma,
+)
 
 from ..algorithms import Run
 from ..error_terms import Episodes
+from ..notation import Setting
 from .game_definitions import game_sizes, no_value_left
 from .run_definitions import episode_sizes, run_sizes
 
@@ -61,12 +73,31 @@ def step(title: str = "", *hypotheses: Callable[[Any], Step]) -> Callable[[Argum
     return decorate
 
 
-def backward_induction(run: Episodes, claim: Callable[..., Any], earlier: Argument) -> Step:
-    """`claim(h, x)` of the true values everywhere, by `earlier(h, later, x)` from step H + 1."""
+def backward_induction(
+    game: Setting, claim: Callable[..., Any], earlier: Argument, *ends: Cited
+) -> Step:
+    """`claim(h, x)` everywhere, by `earlier(h, later, x)` from step H + 1. There the true values
+    are 0, and `ends` are about any others."""
     return induct(
-        Range(1, run.H + 1),
-        lambda h: All(run.states, partial(claim, h)),
-        lambda _: no_value_left(run),
-        lambda h, later: fix(run.states, partial(earlier, h, later)),
+        Range(1, game.H + 1),
+        lambda h: All(game.states, partial(claim, h)),
+        lambda _: [no_value_left(game), ends],
+        lambda h, later: fix(game.states, partial(earlier, h, later)),
         downward=True,
+    )
+
+
+def shrinks(indices: Range, phi: Any, v: Any) -> Step:
+    """If |phi| <= 1, then (phi^T v)^2 <= |v|^2."""
+    products = (Sum(indices, lambda i: f(i) * g(i)) for f, g in ((phi, v), (phi, phi), (v, v)))
+    shorter = algebra(
+        lambda b, p, v: Implies([b * b <= p * v, v >= 0], Implies(p <= 1, b * b <= v)), *products
+    )
+    return have(
+        Implies(
+            Sum(indices, lambda i: phi(i) ** 2) <= 1,
+            Sum(indices, lambda i: phi(i) * v(i)) ** 2 <= Sum(indices, lambda i: v(i) ** 2),
+        ),
+        shorter,
+        cauchy_schwarz(indices, phi, v),
     )

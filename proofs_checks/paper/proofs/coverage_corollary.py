@@ -32,17 +32,12 @@ from ..offline_bounds import (
     suboptimality,
 )
 from .bands import loss_on_E
-from .common_steps import (
-    afresh,
-    linear,
-    sizes,
-    step,
-)
+from .common_steps import afresh, linear, shrinks, sizes, step
 from .constants import at_least_one
 from .game_definitions import chain, unit_features
 from .least_squares import Pass, leverage
-from .net_sizes import shrinks
-from .offline_theorem import loss_by_roots, on_E, roots, uncertainty_by_roots
+from .noise import on_E
+from .offline_theorem import loss_by_roots, roots, uncertainty_by_roots
 from .run_definitions import Vector, coverage, dot, feature, inverse, inverse_solves
 
 
@@ -243,12 +238,11 @@ def prove_likely_covered_loss(run: Offline, factor: Any) -> Cited:
     def within(w: Offline, rival: Policies) -> Implies:
         return Implies(w.covers(w.answered(rival)), suboptimality(w, rival) <= allowed)
 
-    def follows(w: Offline) -> Step:
+    def follows(w: Offline, k: Any) -> Step:
         def against(rival: Policies) -> Step:
             return have(within(w, rival), loss_by_roots(w)(rival), covered_roots(w)(rival))
 
-        return suppose(w.E(w.output), lambda _: fix(run.rivals, against))
+        return suppose(w.E(k), lambda _: fix(run.rivals, against))
 
-    return on_E(run, lambda w: All(run.rivals, partial(within, w)), follows), coverage_is_positive(
-        run
-    )
+    likely = on_E(run, lambda w: All(run.rivals, partial(within, w)), follows)
+    return likely, coverage_is_positive(run)

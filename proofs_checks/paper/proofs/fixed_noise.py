@@ -35,25 +35,11 @@ from ..notation import State
 from ..tails import fixed_value_in_a_game
 from .bonuses import small_volume, volume
 from .common_steps import afresh, linear, sizes, step
-from .constants import (
-    potential,
-)
+from .constants import potential
 from .game_definitions import moves, sup_norm
-from .law_definitions import (
-    before_move,
-    move_draw,
-    remembers,
-    states_drawn,
-)
+from .law_definitions import before_move, move_draw, remembers, states_drawn
 from .least_squares import Pass
-from .run_definitions import (
-    dot,
-    feature,
-    gram,
-    noise_solves,
-    solved_noise,
-    surprise,
-)
+from .run_definitions import dot, feature, gram, noise_solves, solved_noise, surprise
 
 
 def is_concentrated(run: Run, h: Any, f: Any, q: Any, y: Any) -> Any:

@@ -32,7 +32,7 @@ from ..faults import WITHOUT_M
 from ..linear_games import Function
 from ..notation import Action, Reply, State
 from .bands import bounded_V
-from .common_steps import afresh, linear, sizes, standing, step
+from .common_steps import afresh, linear, shrinks, sizes, standing, step
 from .game_definitions import (
     leader_moves,
     linear_moves,
@@ -42,7 +42,6 @@ from .game_definitions import (
     sup_norm,
     unit_features,
 )
-from .net_sizes import shrinks
 from .run_definitions import (
     Vector,
     combined,

@@ -3,13 +3,12 @@
 from functools import partial
 from typing import Any
 
-from snecheck import All, Implies, Range, Sum
+from snecheck import All, Implies, Range
 from snecheck.exact import log, sqrt
 from snecheck.proof import (
     Cited,
     Step,
     algebra,
-    cauchy_schwarz,
     definition,
     fact,
     fix,
@@ -22,22 +21,7 @@ from snecheck.proof import (
 )
 
 from ..covering_lemma import Cell, Cover, Member, covering, log_covering_number
-
-
-def shrinks(indices: Range, phi: Any, v: Any) -> Step:
-    """If |phi| <= 1, then (phi^T v)^2 <= |v|^2."""
-    products = (Sum(indices, lambda i: f(i) * g(i)) for f, g in ((phi, v), (phi, phi), (v, v)))
-    shorter = algebra(
-        lambda b, p, v: Implies([b * b <= p * v, v >= 0], Implies(p <= 1, b * b <= v)), *products
-    )
-    return have(
-        Implies(
-            Sum(indices, lambda i: phi(i) ** 2) <= 1,
-            Sum(indices, lambda i: phi(i) * v(i)) ** 2 <= Sum(indices, lambda i: v(i) ** 2),
-        ),
-        shorter,
-        cauchy_schwarz(indices, phi, v),
-    )
+from .common_steps import shrinks
 
 
 def dot(cover: Cover, cell: Cell, v: Any) -> Any:

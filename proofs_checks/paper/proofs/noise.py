@@ -30,15 +30,7 @@ from ..concentration import chance_of_small_noise, chance_of_small_noise_offline
 from ..notation import LEADER, Action, Reply, State
 from .bonuses import small_volume, volume
 from .common_steps import afresh, sizes, standing, step, tuned
-from .constants import (
-    NET_SHARE,
-    chance_each,
-    net_logarithm,
-    noise_radius,
-    potential,
-    radius,
-    unit,
-)
+from .constants import NET_SHARE, chance_each, net_logarithm, noise_radius, potential, radius, unit
 from .fixed_noise import in_noise_terms, is_concentrated, self_normalised
 from .game_definitions import chain, moves, unit_rewards
 from .law_definitions import (
@@ -52,14 +44,7 @@ from .law_definitions import (
     net_count,
 )
 from .least_squares import Pass, little_noise, noise_gives_E
-from .run_definitions import (
-    averaged,
-    clipped,
-    learned_is_V,
-    near_net,
-    solved_noise,
-    surprise,
-)
+from .run_definitions import averaged, clipped, learned_is_V, near_net, solved_noise, surprise
 
 
 def net_V(run: Run, c: Any, h: Any, y: State) -> Any:
@@ -299,3 +284,17 @@ def E_is_likely(run: Run) -> Step:
 
     implied = likelier(run.law, always_little_noise, always_E, implies_E)
     return have(run.failure(always_E) <= run.p / 2, implied, noise_is_little(run))
+
+
+def on_E(run: Run, event: Any, by: Any) -> Cited:
+    """The event fails no more often than E. `by(w, k)` is the step that E in pass k implies the
+    event's part in that pass, which offline is the whole event."""
+
+    def follows(w: Run, E: Step) -> Step:
+        def in_pass(k: Any) -> Step:
+            return use(by(w, k), E(k))
+
+        return in_pass(run.K + 1) if run.offline else fix(run.passes, in_pass)
+
+    with knowing(sizes(run)):
+        return sizes(run), likelier(run.law, always_E, event, follows), E_is_likely(run)

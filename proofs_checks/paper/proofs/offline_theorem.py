@@ -13,8 +13,6 @@ from snecheck.proof import (
     fact,
     fix,
     have,
-    knowing,
-    likelier,
     over,
     proof,
     schwarz,
@@ -34,18 +32,11 @@ from ..offline_bounds import (
 )
 from .bands import bounded_value, loss_on_E
 from .bonuses import rounded_bonus
-from .common_steps import (
-    afresh,
-    linear,
-    sizes,
-    standing,
-    step,
-    tuned,
-)
+from .common_steps import afresh, linear, standing, step, tuned
 from .constants import at_least_one, logarithms
 from .game_definitions import chain, linear_moves, mass, moves, small_mass
 from .least_squares import Pass, leverage
-from .noise import E_is_likely, always_E
+from .noise import on_E
 from .run_definitions import dot
 from .selection import no_followers_regret
 
@@ -179,18 +170,10 @@ def loss_by_roots(run: Offline, factor: Any = 3) -> Step:
     return suppose(run.E(k), lambda event: fix(run.rivals, partial(against, event)))
 
 
-def on_E(run: Offline, event: Any, by: Any) -> Cited:
-    """The event fails no more often than E, given `by(w)`: that it happens on E."""
-    with knowing(sizes(run)):
-        implied = likelier(run.law, always_E, event, lambda w, E: use(by(w), E(run.output)))
-    return sizes(run), implied, E_is_likely(run)
-
-
 @proof(chance_of_low_suboptimality, printed=WITHOUT_M.swaps)
 def prove_low_suboptimality(run: Offline, factor: Any) -> Cited:
     def event(w: Offline) -> All:
         return All(run.rivals, lambda rival: within_roots(w, rival, factor))
 
-    return on_E(run, event, lambda w: loss_by_roots(w, factor=factor)), fix(
-        Support(run.law), leverage
-    )
+    defined = fix(Support(run.law), leverage)
+    return on_E(run, event, lambda w, _: loss_by_roots(w, factor=factor)), defined

@@ -1,4 +1,4 @@
-"""The proofs of optimism (C.5) and of the regret bound (3.3)."""
+"""The proofs of optimism (C.5), of its mirror pessimism (F.4), and of the regret bound (3.3)."""
 
 from fractions import Fraction
 from functools import partial
@@ -6,20 +6,7 @@ from typing import Any
 
 from snecheck import All, Between, Implies, Sum
 from snecheck.exact import log, sqrt
-from snecheck.proof import (
-    Cited,
-    Step,
-    algebra,
-    fix,
-    have,
-    indicator,
-    knowing,
-    likelier,
-    over,
-    proof,
-    suppose,
-    use,
-)
+from snecheck.proof import Cited, Step, algebra, fix, have, indicator, over, proof, suppose, use
 
 from ..algorithms import Online, Run
 from ..experiments import PAPER_C
@@ -39,7 +26,7 @@ from .bands import band, regret_on_E
 from .bonuses import TWO_ROOTS_OF_TWO, all_bonuses, below_bonuses
 from .common_steps import sizes, step, tuned
 from .constants import at_least_one, logarithms, rate_by_beta, root_of_sizes
-from .noise import E_is_likely, always_E
+from .noise import E_is_likely, always_E, on_E
 
 
 @proof(optimism)
@@ -48,26 +35,14 @@ def prove_band(run: Run, factor: Any) -> Cited:
     return band(run, factor=factor)
 
 
-def wherever_E(run: Run, event: Any, by: Any) -> Cited:
-    """The event fails no more often than E. `by(w, k)` gives what to cite for it in pass k."""
-
-    def follows(w: Run, E: Step) -> Cited:
-        if run.offline:
-            return use(by(w, run.K + 1), E(run.K + 1))
-        return fix(run.passes, lambda k: use(by(w, k), E(k)))
-
-    with knowing(sizes(run)):
-        return sizes(run), likelier(run.law, always_E, event, follows), E_is_likely(run)
-
-
 @proof(chance_of_optimism, printed=WITHOUT_M.swaps)
 def prove_likely_optimism(run: Run) -> Cited:
-    return wherever_E(run, lambda w: All(w.passes, partial(optimistic, w)), lambda w, k: band(w)(k))
+    return on_E(run, lambda w: All(w.passes, partial(optimistic, w)), lambda w, k: band(w)(k))
 
 
 @proof(chance_of_pessimism, printed=WITHOUT_M.swaps)
 def prove_likely_pessimism(run: Run) -> Cited:
-    return wherever_E(run, lambda w: pessimistic(w, w.K + 1), lambda w, k: band(w)(k))
+    return on_E(run, lambda w: pessimistic(w, w.K + 1), lambda w, k: band(w)(k))
 
 
 @proof(regret)
@@ -130,11 +105,11 @@ def low_regret(run: Online, constant: Any) -> Step:
         return have(within(w, rival), episodes, bonuses, lesser_terms(run, constant=constant))
 
     def union(w: Online) -> Step:
-        def on_E(E: Step) -> Step:
+        def given_E(E: Step) -> Step:
             return suppose(little_randomness(w), lambda _: fix(run.rivals, partial(against, w, E)))
 
         both = indicator(always_E(w)) + indicator(little_randomness(w)) - 1
-        return have(both <= indicator(bound(w)), suppose(always_E(w), on_E))
+        return have(both <= indicator(bound(w)), suppose(always_E(w), given_E))
 
     by = over(run.law, union), E_is_likely(run), randomness_is_little(run)
     return have(run.failure(bound) <= run.p, by)

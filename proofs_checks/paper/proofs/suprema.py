@@ -4,32 +4,13 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from snecheck import All, Implies, Mean, Range, require, symbol
-from snecheck.proof import (
-    Cited,
-    Step,
-    algebra,
-    definition,
-    fix,
-    have,
-    induct,
-    knowing,
-    lemma,
-    over,
-    proof,
-)
+from snecheck import All, Implies, Mean, require, symbol
+from snecheck.proof import Cited, Step, algebra, definition, fix, have, knowing, lemma, over, proof
 
 from ..existence import Solved, existence
 from ..notation import LEADER, Policies, State
-from .game_definitions import (
-    bellman,
-    chain,
-    due_answer,
-    game_sizes,
-    is_equilibrium,
-    no_value_left,
-    same_leader,
-)
+from .common_steps import backward_induction
+from .game_definitions import bellman, chain, due_answer, game_sizes, is_equilibrium, same_leader
 
 
 @symbol
@@ -92,14 +73,12 @@ def nearly_attained(solved: Solved) -> Any:
 
 def backwards(solved: Solved, claim: Any, stage: Any) -> Step:
     """`claim(h, x)` at the first step, given `stage(h, x, later)` for each step."""
+
+    def earlier(h: Any, later: Step, x: State) -> Step:
+        return have(claim(h, x), stage(h, x, later))
+
     with knowing(game_sizes(solved)):
-        every = induct(
-            Range(1, solved.H + 1),
-            lambda h: All(solved.states, partial(claim, h)),
-            lambda _: [no_value_left(solved), none_left(solved)],
-            lambda h, later: fix(solved.states, lambda x: have(claim(h, x), stage(h, x, later))),
-            downward=True,
-        )
+        every = backward_induction(solved, claim, earlier, none_left(solved))
         return have(claim(1, solved.start), every(1, solved.start))
 
 
