@@ -10,12 +10,12 @@ from typing import Any, NewType
 
 import numpy as np
 
-from snecheck.verify.errors import InputError, UndecidedError
+from snecheck.verify.errors import UndecidedError
 from snecheck.verify.exact.reals import Real
 from snecheck.verify.exact.scalars import exp, log, sqrt, total
-from snecheck.verify.toolkit.distributions import probabilities
 from snecheck.verify.toolkit.linear_algebra import det
 
+from ..language.binders import Mean
 from ..language.models import Model
 from .abstraction import vocabulary
 from .matching import subterms
@@ -77,8 +77,6 @@ class Interpretation:
             raise NoValueError(f"{symbol.name} has no value on a drawn case")
         method, random = self.vocabulary.methods[symbol]
         result = method(*arguments) if random else method(self.model, *arguments)
-        if symbol.result.source == "distribution":
-            return _distribution(symbol, result)
         if symbol.result in NUMBERS and not _is_number(result, symbol.result):
             kind = "an int" if symbol.result == INT else "a finite exact number"
             raise ProofError(f"{symbol.name} is declared {kind}, but is {result}")
@@ -126,15 +124,6 @@ def _is_number(value: Any, sort: Sort) -> bool:
     if sort == INT:
         return isinstance(value, Rational) and value.denominator == 1
     return isinstance(value, Rational | Real)
-
-
-def _distribution(symbol: Symbol, given: Any) -> Mapping[Any, Any]:
-    law = given if isinstance(given, Mapping) else dict(enumerate(given))
-    try:
-        probabilities([*law.values()], symbol.name)
-    except InputError as error:
-        raise ProofError(f"a symbol gives no distribution: {error}") from None
-    return law
 
 
 def may_equal(first: Any, second: Any) -> bool:
@@ -237,9 +226,7 @@ def _comparison(relation: Callable[[Any, Any], Any], left: Compiled, right: Comp
 
 def _loop(binder: str, domain: Compiled, body: Compiled) -> Compiled:
     if binder == "mean":
-        return lambda case, at: total(
-            [p * body(case, (x, *at)) for x, p in domain(case, at).items() if p]
-        )
+        return lambda case, at: Mean(domain(case, at), lambda x: body(case, (x, *at)))
     gathers: dict[str, Any] = {"all": all, "row": list, "sum": total, "det": _determinant}
     gather = gathers[binder]
     return lambda case, at: gather(body(case, (x, *at)) for x in domain(case, at))

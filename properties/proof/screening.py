@@ -63,6 +63,8 @@ def _telling(previous: Instruction, instruction: Instruction) -> str:
         return f"`{name}`"
     if operation in ("LOAD_ATTR", "LOAD_METHOD") and name in _KIND_ATTRIBUTES:
         return f"`{name}`"
-    if operation == "IS_OP" and (previous.opname, previous.argval) != ("LOAD_CONST", None):
-        return "`is`"
+    if operation == "IS_OP":
+        is_none = (previous.opname, previous.argval) == ("LOAD_CONST", None)
+        is_pythons_own = previous.opname == "LOAD_COMMON_CONSTANT"  # 3.14 writes one for `all(...)`
+        return "" if is_none or is_pythons_own else "`is`"
     return {"MATCH_CLASS": "a class pattern", "PUSH_EXC_INFO": "`try` or `with`"}.get(operation, "")

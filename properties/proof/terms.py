@@ -22,7 +22,7 @@ from snecheck.verify.toolkit.linear_algebra import det
 
 from ..language.binders import All, Implies, Range
 from ..language.models import Model
-from ..language.statements import AtMost, Below, Equal, Holds, comparisons
+from ..language.statements import AtMost, Below, Equal, Holds, comparisons, parts_of
 from .nodes import (
     BOOL,
     NUMBERS,
@@ -207,7 +207,7 @@ def node_of(value: Any) -> Node:
         with setting(nested, True):
             return make("=>", formula(value.condition), formula(value.concluded()))
     if isinstance(value, list | tuple | Iterator | np.ndarray):
-        parts = [formula(part) for part in value]
+        parts = [formula(part) for part in parts_of(value)]
         return parts[0] if len(parts) == 1 else make("and", *parts)
     raise ProofError(f"a {type(value).__name__} cannot be part of a proof")
 
@@ -247,18 +247,23 @@ def binder(kind: str, domain: Any, body: Callable[[Any], Any], name: str = "") -
 
 def frozen(argument: Any) -> Any:
     """An argument for a fact. A function is run once, on variables, so it cannot vary."""
-    if not callable(argument):
-        return as_term(argument)
-    template: list[Node] = []
+    return _Template(argument) if callable(argument) else as_term(argument)
 
-    def function(*values: Any) -> Any:
+
+class _Template:
+    """Not a closure, as `All` and `Implies` copy those, and each copy would run the function."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        self.variables: list[Node] = []
+        self.body: Node | None = None
+
+    def __call__(self, *values: Any) -> Term:
         nodes = [node_of(value) for value in values]
-        if not template:
-            variables = [variable("x", node.sort) for node in nodes]
-            template.extend([*variables, node_of(argument(*map(presented, variables)))])
-        return Term(substituted(template[-1], dict(zip(template[:-1], nodes, strict=True))))
-
-    return function
+        if self.body is None:
+            self.variables = [variable("x", node.sort) for node in nodes]
+            self.body = node_of(self.function(*map(presented, self.variables)))
+        return Term(substituted(self.body, dict(zip(self.variables, nodes, strict=True))))
 
 
 def parameter_name(function: Any, position: int) -> str:

@@ -130,6 +130,12 @@ def test_a_function_cannot_change_its_mind_within_a_fact():
         have(False, stated)
 
 
+def test_a_function_is_run_once_though_a_fact_reads_it_in_its_conditions_and_its_conclusion():
+    calls = count()
+    fact("determinant_update", n, table, table, lambda i: next(calls), f)
+    assert next(calls) == 1
+
+
 def test_a_fact_keeps_its_conditions_and_its_name():
     with pytest.raises(kernel.DoesNotFollowError):
         use(fact("log_product", x, y))

@@ -28,7 +28,7 @@ from snecheck import (
     symbol,
 )
 from snecheck.exact import log
-from snecheck.proof import assume, definition
+from snecheck.proof import assume, definition, over, square
 from snecheck.strategies import arrays, sizes
 
 Item = NewType("Item", int)
@@ -98,6 +98,18 @@ def test_a_test_for_none_is_harmless_and_a_debugger_is_put_back():
     finally:
         sys.settrace(before)
     assert result.evidence == "proof"
+
+
+def test_a_loop_in_all_or_any_is_harmless():
+    assert checked(lambda v: all(x <= 1 for x in v), v=arrays(2)).evidence == "proof"
+
+
+def test_what_an_inner_generator_returns_is_part_of_the_formula():
+    def parts(x):
+        yield x <= 1
+        return x != RARE
+
+    assert checked(lambda x: [parts(x)]).verdict == "refuted"
 
 
 def counts_its_terms(n, x):
@@ -194,20 +206,16 @@ class Misdeclared(Point):
         return F(1, 2) if self.x == RARE else self.x + 1
 
     @symbol
-    def half(self) -> Distribution[Item]:
-        return {0: F(1, 2)}
-
-    @symbol
     def signed(self) -> Distribution[Item]:
         return {0: F(2), 1: F(-1)}
 
     @symbol
-    def visited(self) -> Domain[Item]:
-        return [0, 1, 0]
+    def rank(self, i: Item) -> int:
+        return i
 
     @symbol
-    def shift(self) -> F:
-        return self.rarely(-1)
+    def visited(self) -> Domain[Item]:
+        return [0, 1, 0]
 
     @symbol
     def law(self) -> Distribution["Misdeclared"]:
@@ -223,8 +231,6 @@ class Misdeclared(Point):
     [
         (lambda m: m.gap() is not None, "cannot have the type"),
         (lambda m: Implies(m.count() > 0, m.count() >= 1), "declared an int"),
-        (lambda m: Mean(m.half(), lambda i: m.shift()) <= m.shift(), "sum to 1/2"),
-        (lambda m: Mean(m.signed(), lambda i: m.x) == m.x, "-1 is negative"),
         (lambda m: Mean(m.law(), lambda w: w.gain()) <= m.gain(), "use `random_symbol`"),
         (lambda m: Sum(m.visited(), lambda i: 0 * m.x) == 0, "lists an element twice"),
         (lambda m: AtMost(m.x + m.bonus(), m.x), "says something else"),
@@ -237,6 +243,20 @@ def test_a_model_is_held_to_its_annotations(statement, words):
     sampled = checked(lemma)
     assert (sampled.verdict, sampled.evidence) == ("holds", "exact")
     assert words in checked(lemma, no_steps).reason
+
+
+def test_a_definition_may_not_take_a_mean_under_a_signed_measure():
+    """A mean of positive terms is positive, so this definition would prove anything."""
+    negative = definition("signed")(lambda m: Mean(m.signed(), lambda i: m.rank(i) ** 2) == -1)
+
+    def false(m: Misdeclared):
+        return m.x != RARE
+
+    def argument(m):
+        return negative(m), over(m.signed(), lambda i: square(m.rank(i)))
+
+    with pytest.raises(snecheck.InputError, match="-1 is negative"):
+        checked(false, argument)
 
 
 Row = NewType("Row", np.ndarray)
