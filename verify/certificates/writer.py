@@ -75,12 +75,8 @@ def _prove(stage: Stage, ties: Ties, deadline: float | None) -> tuple[Fraction, 
     if answer.attained is None or answer.profile is None:
         raise OutOfTimeError("time ran out before the certificate was complete")
     proof: dict[str, Any] = {"commitment": answer.profile[0]}
-    if solver.limit and not answer.attained:
-        optimum = solver.limit[0]
-        proof = {
-            "commitment": solver.mix(optimum.point, optimum.determinant),
-            "interior": answer.profile[0],
-        }
+    if not answer.attained:
+        proof = {"commitment": solver.limit_mix(), "interior": answer.profile[0]}
     bounds, covered, value = {}, set(), answer.lower
     rows = [(gains, value.numerator * scale) for gains, scale in stage.payoffs[0].vectors]
     waiting = {action: key for key, action in search.queue}

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..exact.arrays import nest
 from ..exact.rationals import Exact, quotient
 from ..exact.tables import Table, Vector, dot, mix_rows, products
-from .dynamics import read_distributions
+from .dynamics import mix_of, read_distributions
 from .game import Game
 from .stages import Mix, Profile, joint, payoff, uniform
 
@@ -36,7 +36,7 @@ def uniform_policy(game: Game) -> Policy:
 def read_player_policy(data: Any, game: Game, player: int, place: str) -> PlayerPolicy:
     shape = (game.horizon, game.states, game.actions[player])
     rows = read_distributions(data, shape, place, notes=[])
-    policy: PlayerPolicy = nest([Vector(row, sum(row)).fractions() for row in rows], shape[:2])
+    policy: PlayerPolicy = nest([mix_of(row) for row in rows], shape[:2])
     return policy
 
 

@@ -71,8 +71,7 @@ def _limit(stage: Stage, ties: Ties, answer: StageAnswer) -> Profile:
         return answer.profile
     solver = Commitment(stage, ties)
     solver.solve(within=Fraction(1))
-    assert solver.limit
-    return (solver.mix(solver.limit[0].point, solver.limit[0].determinant),)
+    return (solver.limit_mix(),)
 
 
 def _enclosed(

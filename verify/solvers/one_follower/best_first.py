@@ -13,6 +13,7 @@ from .dual_simplex import Edge, best_edge
 from .simplex import Multipliers, Program, Row
 
 BITS = 32  # a key is a bound times -2^BITS, rounded outwards, since integers compare fast
+FIRST_BATCH = 20  # programs
 FLOAT_OVERHEAD = 6000  # what a guess costs, in entries of exact tableaux
 
 
@@ -121,7 +122,10 @@ class Search:
         entries, actions = len(self.follower) * len(self.follower[0]), len(self.gains)
         if not self.guesses and entries >= 100 and len(self.screened) >= 4 + actions * 3 // 5:
             return True
-        return self.work > (FLOAT_OVERHEAD + entries * min(actions, 20) // 4) << 2 * self.guesses
+        return (
+            self.work
+            > (FLOAT_OVERHEAD + entries * min(actions, FIRST_BATCH) // 4) << 2 * self.guesses
+        )
 
     def _guess(self, floor: Program | None) -> None:
         """Floats propose a basis and multipliers for each program that might still be the best."""
@@ -136,8 +140,9 @@ class Search:
         guesser = Guesser(columns, self.follower, self.masses)
         if floor:
             guesser.cutoff = guesser.approximate(Fraction(floor.bound, floor.determinant))
-        for start in range(0, len(actions), guesser.batch_size):
-            chosen = actions[start : start + guesser.batch_size]
+        count = max(FIRST_BATCH, len(self.follower))  # its cutoff often beats all the others
+        while chosen := actions[: min(count, guesser.batch_size)]:
+            actions, count = actions[len(chosen) :], 4 * len(chosen)
             if guesser.approximate(Fraction(-keys[chosen[0]], 1 << BITS)) < guesser.cutoff:
                 break
             objectives = {b: list(programs[b].objectives) if b in programs else [b] for b in chosen}

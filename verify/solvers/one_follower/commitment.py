@@ -129,16 +129,21 @@ class Commitment:
     def _answer(self, point: Weights, total: int, response: int, pay: int) -> StageAnswer:
         """The answer if this commitment is optimal."""
         earned = quotient(pay, total * self.scale)
-        profile = self.mix(point, total), pure(response, len(self.search.gains))
+        profile = self._mix(point, total), pure(response, len(self.search.gains))
         return StageAnswer(earned, earned, True, profile, earned)
 
-    def mix(self, point: Weights, total: int) -> Mix:
+    def _mix(self, point: Weights, total: int) -> Mix:
         if len(point) == 1:
             return pure(*point, len(self.search.follower))
         masses, mix = self.search.masses, [_ZERO] * len(self.search.follower)
         for a, weight in point.items():
             mix[a] = Fraction(weight * masses[a] if masses else weight, total)
         return tuple(mix)
+
+    def limit_mix(self) -> Mix:
+        """The commitment at which a value that is not attained is approached."""
+        assert self.limit
+        return self._mix(self.limit[0].point, self.limit[0].determinant)
 
     def _approached(self, within: Fraction) -> StageAnswer:
         assert self.limit

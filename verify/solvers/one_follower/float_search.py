@@ -1,4 +1,4 @@
-"""Best-first search in floats, on lists. It only proposes a vertex, for `lazy` to confirm."""
+"""Best-first search in floats, on lists. It only proposes a vertex, to be confirmed."""
 
 from collections.abc import Sequence
 from heapq import heapify, heapreplace
@@ -44,7 +44,7 @@ class FloatGame:
 
     For multipliers y >= 0 on an action's margins over its rivals, its program is worth at most
     the largest entry of gains + y . margins. Computed in floats, that is off by less than half of
-    `gain_error + sum(y) * margin_error`; `lazy` says why.
+    `gain_error + sum(y) * margin_error`; `confirmation` says why.
     """
 
     support: list[int]  # the rows of the proposed vertex
