@@ -12,6 +12,7 @@ from snecheck.verify.errors import UndecidedError
 from ..language.checks import Check, Values
 from ..language.hypotheses import Inapplicable, Listener
 from ..language.reading import read
+from ..language.snapshots import copied_input
 from ..language.statements import Form, Holds, comparisons
 from .evaluation import Interpretation, NoValueError, may_equal
 from .matching import subterms
@@ -88,7 +89,7 @@ def _require_same_sides(
     check: Check, form: Form, statement: Node, values: Interpretation, case: Values
 ) -> None:
     """Each comparison that the function makes on the case must be one that its formula makes."""
-    said = read(check, case, forms=[form]).forms.get(form, ())
+    said = read(check, copied_input(dict(case)), forms=[form]).forms.get(form, ())
     if isinstance(said, Inapplicable):
         raise said
     compared = values.sides_compared(statement)
