@@ -108,5 +108,5 @@ def assert_as_if_exact(leader, follower):
         assert (found.value, found.attained) == (due.lower, due.attained)
         mix = found.policy[0][0][0]
         assert sum(mix) == 1 and min(mix) >= 0
-        assert earns(*tables, mix, ties)[0] == found.policy_value
+        assert earns(*tables, mix, ties) == (found.policy_value, found.policy[1][0][0].index(1))
         assert 0 <= found.value - found.policy_value <= (0 if due.attained else DEFAULT_WITHIN)

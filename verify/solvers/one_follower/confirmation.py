@@ -87,7 +87,7 @@ def confirm_mixed(
     mix = [_ZERO] * game.size
     for i, weight in enumerate(point):
         mix[support[i]] = Fraction(weight, total)
-    profile = tuple(mix), pure(action, game.width)
+    profile = tuple(mix), pure(min(tied) if game.zero_sum else action, game.width)
     return StageAnswer(value, value, attained, profile, earned)
 
 
