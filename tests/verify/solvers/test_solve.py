@@ -73,6 +73,15 @@ def test_a_pure_commitment_at_a_repeated_top(ties):
     assert 10 < pure < 60
 
 
+@pytest.mark.parametrize("unit", [1, 0.3])
+def test_an_even_mix_breaks_the_ties_of_both_its_rows(unit):
+    # Action 0 pays the most. It ties with 1 in the first row and with 2 in the second.
+    leader = np.array([[1, 0, 0, 1, 0, 0, 0], [1, 0, 0, 0, 0, 0, 0]]) * unit
+    solution = solve(leader, np.array([[1, 1, 0, 0, 0, 0, 0], [1, 0, 1, 0, 0, 0, 0]]) * unit)
+    assert (solution.value, solution.attained) == (Fraction(str(unit)), True)
+    assert solution.policy[0][0][0] == (Fraction(1, 2), Fraction(1, 2))
+
+
 def test_attained_only_inside_an_optimal_face():
     # Action 0 pays 1 on p in [1/3, 2/3], and at both ends a rival that pays 0 ties with it.
     solution = assert_solved([[1, 0, 0], [1, 0, 0]], [[0, 1, -2], [0, -2, 1]], "pessimistic")

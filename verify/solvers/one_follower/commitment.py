@@ -68,9 +68,11 @@ class Commitment:
     def solve(self, within: Fraction) -> StageAnswer:
         search = self.search
         if search.masses is None and self.many_actions:
-            cell = at_ceiling(search.gains, search.tops, search.follower, self.pessimistic)
-            if cell:
-                return self._answer({cell[0]: 1}, 1, cell[1], search.tops[cell[1]])
+            found = at_ceiling(search.gains, search.tops, search.follower, self.pessimistic)
+            if found:
+                rows, reply = found
+                pay = len(rows) * search.gains[reply][rows[0]]
+                return self._answer(dict.fromkeys(rows, 1), len(rows), reply, pay)
         try:
             best = self._attaining() if self.pessimistic else self.search.best()
         except OutOfTimeError:

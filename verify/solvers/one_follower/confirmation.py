@@ -34,13 +34,16 @@ def confirm_pure(
     saddle = game.zero_sum and best == max(game.gains[action])
     if not (saddle or _none_beats(game, ceilings, best, best - game.gain_error)):
         return None
-    return pure_answer(game, a, action, unit)
+    return even_answer(game, game.support, action, unit)
 
 
-def pure_answer(game: FloatGame, a: int, action: int, unit: int) -> StageAnswer:
-    pay, scale = game.leader.ratio(game.gains[action][a])
-    value, profile = Fraction(pay, scale * unit), (pure(a, game.size), pure(action, game.width))
-    return StageAnswer(value, value, True, profile, value)
+def even_answer(game: FloatGame, rows: list[int], action: int, unit: int) -> StageAnswer:
+    """The answer if an even mix of these rows is optimal. The action pays the same in each."""
+    pay, scale = game.leader.ratio(game.gains[action][rows[0]])
+    value, mix = Fraction(pay, scale * unit), pure(rows[0], game.size)
+    if len(rows) > 1:
+        mix = tuple([Fraction(a in rows, len(rows)) for a in range(game.size)])
+    return StageAnswer(value, value, True, (mix, pure(action, game.width)), value)
 
 
 def confirm_mixed(

@@ -8,7 +8,7 @@ from ...errors import OutOfTimeError
 from ...exact.plain_matrices import FloatTable
 from ...exact.tables import Table
 from ...model.stages import Stage, StageAnswer, Ties
-from .confirmation import confirm_mixed, confirm_pure, pure_answer
+from .confirmation import confirm_mixed, confirm_pure, even_answer
 from .float_search import BATCHED_ACTIONS, OPPOSED, ZERO_SUM, FloatGame, alignment
 from .obvious import FEW_ACTIONS, at_ceiling
 
@@ -37,9 +37,9 @@ def solve_lazily(
         else:
             ceilings = _first_ceilings(game)
             if (size > FEW_ACTIONS or width > FEW_ACTIONS) and (
-                cell := at_ceiling(game.gains, ceilings, follower.rows, ties == "pessimistic")
+                found := at_ceiling(game.gains, ceilings, follower.rows, ties == "pessimistic")
             ):
-                return pure_answer(game, *cell, unit)
+                return even_answer(game, *found, unit)
             action = game.search(ceilings, deadline)
             if action is None and game.large and game.alignment > ZERO_SUM:
                 ceilings, action = _propose_on_numpy(game, deadline)

@@ -22,31 +22,42 @@ def first_look(leader: Lines, follower: Lines) -> Cell | None:
 
 def at_ceiling(
     gains: Lines, ceilings: Sequence[Any], follower: Lines, pessimistic: bool
-) -> Cell | None:
-    """A pure commitment that earns the highest bound, if several actions' programs share that.
+) -> tuple[list[int], int] | None:
+    """Rows whose even mix earns the highest bound, if several programs share it, and the reply.
 
-    Where payoffs repeat so, there often is one, and the simplex would stall on its way there.
+    Where payoffs repeat so, there often are some, and the simplex would stall on its way there.
     """
-    top, highest = max(ceilings), {}
+    top = max(ceilings)
     if ceilings.count(top) == 1:
         return None
+    highest: dict[int, Any] = {}
     for b in places(ceilings, top):
+        rows: list[int] = []
         for a in places(gains[b], top):
             scores = follower[a]
             if a not in highest:
                 highest[a] = max(scores)
-            if scores[b] == highest[a]:
-                if not pessimistic or all(gains[k][a] >= top for k in places(scores, scores[b])):
-                    return a, b
-                highest[a] = None  # the row is ruled out
+            if scores[b] < highest[a]:
+                continue
+            if not pessimistic:
+                return [a], b
+            if not rows:
+                tied = places(scores, scores[b])
+            elif (still := [k for k in tied if scores[k] == scores[b]]) != tied:
+                tied = still  # only those that tie in every row do so in the mix
+            else:
+                break
+            rows.append(a)
+            if all(gains[k][row] >= top for k in tied for row in rows):
+                return rows, tied[0]
     return None
 
 
-def places(line: Sequence[Any], entry: Any) -> Sequence[int]:
+def places(line: Sequence[Any], entry: Any) -> list[int]:
     """Every index at which the entry stands."""
     count = line.count(entry)
     if count == 1:
-        return (line.index(entry),)
+        return [line.index(entry)]
     found = [-1]
     for _ in range(count):
         found.append(line.index(entry, found[-1] + 1))
