@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from math import inf as float_inf
+from math import isfinite, isinf
 from numbers import Real
 from operator import eq, ge, gt, le, lt
 from typing import Any
@@ -13,16 +14,19 @@ from .expressions import Expression
 
 def _is_finite(value: object) -> bool:
     if isinstance(value, float):
-        return abs(value) != float_inf
+        return isfinite(value)
     return isinstance(value, Real | Expression)
+
+
+def _is_infinite(value: object) -> bool:
+    return isinstance(value, Infinity) or (isinstance(value, float) and isinf(value))
 
 
 def _order(relation: Callable[[float, float], bool]) -> Callable[["Infinity", Any], Any]:
     def method(self: "Infinity", other: Any) -> Any:
         if _is_finite(other):
             return relation(float(self), 0)
-        infinite = isinstance(other, float | Infinity)
-        return relation(float(self), float(other)) if infinite else NotImplemented
+        return relation(float(self), float(other)) if _is_infinite(other) else NotImplemented
 
     return method
 
@@ -37,9 +41,9 @@ class Infinity:
     __eq__ = _order(eq)
 
     def __add__(self, other: Any) -> Any:
-        if isinstance(other, Infinity) and other.sign != self.sign:
+        if _is_infinite(other) and other != self:
             raise ArithmeticError("inf - inf is undefined")
-        return self if isinstance(other, Infinity) or _is_finite(other) else NotImplemented
+        return self if _is_infinite(other) or _is_finite(other) else NotImplemented
 
     __radd__ = __add__
 
@@ -50,14 +54,14 @@ class Infinity:
         return -self + other
 
     def __mul__(self, other: Any) -> Any:
-        if not (isinstance(other, Infinity) or _is_finite(other)):
+        if not (_is_infinite(other) or _is_finite(other)):
             return NotImplemented
         return self if other > 0 else -self if other < 0 else Fraction(0)
 
     __rmul__ = __mul__
 
     def __truediv__(self, other: Any) -> Any:
-        if isinstance(other, Infinity) or (_is_finite(other) and other == 0):
+        if _is_infinite(other) or (_is_finite(other) and other == 0):
             raise ArithmeticError(f"{self} / {other} is undefined")
         return self * other if _is_finite(other) else NotImplemented
 

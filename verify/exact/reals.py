@@ -22,7 +22,7 @@ ACCURATE_BITS = 64
 
 
 def _operator(
-    exactly: Callable[[Any, Any], Any], in_floats: Callable[[float, float], Any]
+    exactly: Callable[[Any, Any], Any], in_floats: Callable[[Any, Any], Any]
 ) -> Callable[["Real", Any], Any]:
     def method(self: "Real", other: Any) -> Any:
         if type(other) not in _FINITE:
@@ -31,6 +31,8 @@ def _operator(
             other = number(other)
             if type(other) is float:
                 return in_floats(float(self), other)
+            if isinstance(other, Infinity):  # it was math.inf
+                return in_floats(self, other)
         return exactly(self, other)
 
     return method
@@ -170,7 +172,10 @@ class Real(Expression):
 
     def __round__(self, digits: int | None = None) -> int | Fraction:
         unit = Fraction(10) ** -(digits or 0)
-        nearest: int = math.floor(self / unit + Fraction(1, 2))
+        raised = self / unit + Fraction(1, 2)
+        nearest: int = math.floor(raised)
+        if nearest % 2 and raised == nearest:  # a tie goes to the even side, as for a `Fraction`
+            nearest -= 1
         return nearest if digits is None else nearest * unit
 
     def __format__(self, spec: str) -> str:
@@ -199,20 +204,26 @@ def _is_scalar(value: object) -> bool:
     return isinstance(value, float | Rational) or getattr(value, "shape", None) == ()
 
 
+def inexact(what: object) -> TypeError:
+    return TypeError(
+        f"{what} is a float, and floats are not exact. Write Fraction(1, 2) for 0.5 or 1 / 2, "
+        "and use snecheck.exact's sqrt, log, exp and power"
+    )
+
+
 def number(value: Any) -> Any:
     """The exact number that a value is. A float is refused, unless the search is steering."""
     kind = type(value)
-    if kind is int or kind is Real or (kind is Fraction and type(value.numerator) is int):
+    if kind is int or kind is Real:
+        return value
+    if kind is Fraction and type(value.numerator) is type(value.denominator) is int:
         return value
     if isinstance(value, float):
         if is_steering():
             return float(value)
         if math.isinf(value):
             return Infinity(1 if value > 0 else -1)
-        raise TypeError(
-            f"{value} is a float, and floats are not exact. Write Fraction(1, 2) for 0.5 or 1 / 2, "
-            "and use snecheck.exact's sqrt, log, exp and power"
-        )
+        raise inexact(value)
     if isinstance(value, Infinity | Symbolic):
         return value
     if isinstance(value, Rational):

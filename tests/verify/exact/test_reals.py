@@ -225,3 +225,17 @@ def test_a_number_is_saved_and_read_back():
     for damaged in ([], [["log", "0"]], [["eval", "1"]], [["exp", 4]], "log"):
         with pytest.raises(InputError):
             from_data(damaged)
+
+
+@pytest.mark.parametrize("halves", range(-7, 8, 2))
+def test_a_tie_is_rounded_as_a_fraction_is(halves):
+    tie = F(halves, 2)
+    assert round(tie * sqrt(2) * sqrt(2) / 2) == round(tie)
+
+
+def test_the_float_infinity_is_ours_and_nan_is_no_number():
+    assert sqrt(2) * math.inf == math.inf - sqrt(2) == inf + math.inf == inf
+    with pytest.raises(ArithmeticError):
+        inf - math.inf
+    with pytest.raises(TypeError):
+        inf * math.nan
