@@ -1,11 +1,14 @@
 """For all, a sum and a mean. On a drawn case they are loops; in a proof they build a term."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from typing import Any
 
+import numpy as np
+
+from snecheck.verify.exact.reals import Value
 from snecheck.verify.exact.scalars import total
 from snecheck.verify.exact.steering import is_steering
 from snecheck.verify.exact.symbolic import symbolic_among
@@ -24,8 +27,11 @@ from .statements import (
     Quantified,
     is_true,
     misplaced,
+    settled,
 )
 from .variables import variable_names
+
+_PASSING: Any = (Iterator, MappingView)  # domains that may be gone or changed by the time of use
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class All(Quantified):
         *domains, self.body = map(snapshot, domains_then_body)
         if not domains or not callable(self.body):
             raise TypeError("All takes domains and then a function, as in All(xs, lambda x: ...)")
-        self.domains = [list(each) if isinstance(each, Iterator) else each for each in domains]
+        self.domains = [[*each] if isinstance(each, _PASSING) else each for each in domains]
 
     def instances(self) -> Iterator[tuple[Point, Assertion]]:
         return ((point, self.body(*point)) for point in product(*self.domains))
@@ -64,7 +70,13 @@ class Implies:
     conclusion: Assertion | Callable[[], Assertion]
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "conclusion", snapshot(self.conclusion))
+        condition, conclusion = settled(self.condition), self.conclusion
+        if not isinstance(conclusion, Iterator):
+            conclusion = snapshot(conclusion)
+        elif _is_plain(condition):  # a generator cannot be copied, so it is run now or never
+            conclusion = settled(conclusion) if is_true(condition) else []
+        object.__setattr__(self, "condition", condition)
+        object.__setattr__(self, "conclusion", conclusion)
 
     def concluded(self) -> Assertion:
         return self.conclusion() if callable(self.conclusion) else self.conclusion
@@ -74,6 +86,12 @@ class Implies:
             yield self.concluded()
 
     __bool__ = Comparison.__bool__
+
+
+def _is_plain(condition: Any) -> bool:
+    """Whether it is one comparison of numbers or a bool, and so holds no unknown of a proof."""
+    sides = (condition.left, condition.right) if isinstance(condition, Comparison) else (condition,)
+    return all(isinstance(side, Value | float | np.generic) for side in sides)
 
 
 class _Both(list[Assertion]):
@@ -131,6 +149,8 @@ def _require_distribution(weights: list[Any]) -> None:
 
 def If(condition: Any, then: Any, otherwise: Any) -> Any:
     """A choice between two numbers, on a condition such as `h < H`."""
+    if isinstance(condition, np.ndarray) and condition.ndim:
+        raise TypeError("If takes one condition; choose entry by entry with numpy.where")
     sides = (condition.left, condition.right) if isinstance(condition, Comparison) else (condition,)
     if (abstract := symbolic_among(*sides)) is not None:
         return abstract.apply("if", condition, then, otherwise)

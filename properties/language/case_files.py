@@ -75,4 +75,6 @@ def _written(data: Any) -> Any:
         return {str(key): _written(item) for key, item in data.items()}
     if isinstance(data, list | tuple):
         return [_written(item) for item in data]
-    return texts(data) if data is None or isinstance(data, int | str | Fraction) else str(data)
+    if isinstance(data, Fraction):  # which may hold numpy's integers
+        return text(number(data))
+    return texts(data) if data is None or isinstance(data, int | str) else str(data)

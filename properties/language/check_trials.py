@@ -23,8 +23,10 @@ from .sizes import sizes_of
 from .snapshots import copied_input
 from .statements import FORMS, BigO, Form, Holds
 from .tallies import Saved, Tallies, Tally, keep_largest
+from .watching import Watch
 
 REPORT_SECONDS = 0.1  # between the float pass's signs of life
+FIRST_EVENTS, COUNTEREXAMPLE_EVENTS = 20_000, 500_000  # calls and returns that are watched
 
 
 class TimeUp(BaseException):
@@ -53,6 +55,7 @@ class CheckTrial:
         self._recorded: set[bytes] = set()  # digests: a judgement holds all that a case computed
         self._counted: set[bytes] = set()
         self._estimates: dict[tuple[Any, ...], float] = {}
+        self._watch = Watch(0 if claim.pack.name else FIRST_EVENTS)
 
     @property
     def hunted(self) -> list[Form]:
@@ -97,7 +100,8 @@ class CheckTrial:
         judgement = self.judge(case)
         if judgement.forms.get(form, FormOutcome()).failing:
             saved = self._heading(form) | save_inputs(case)
-            self.tallies[form].counterexample = counterexample(saved, judgement, form)
+            with on_case(case):
+                self._refute(form, case, saved, judgement)
 
     def finished(self) -> Tallies:
         for tally in self.tallies.values():
@@ -107,16 +111,36 @@ class CheckTrial:
     def _judge(self, case: Values, saved: Saved, key: bytes) -> Judgement:
         self._begin(saved, self._seconds)
         with on_case(case):
-            judgement = judge(self.check, copied_input(dict(case)), self.fault)
+            judgement = self._watched(case, self._watch)
             if key not in self._recorded:
                 self._recorded.add(key)
                 self._record(case, saved, judgement)
         self._reported = -inf
         return judgement
 
+    def _watched(self, case: Values, watch: Watch) -> Judgement:
+        copied = copied_input(dict(case))
+        with watch.watching():
+            return judge(self.check, copied, self.fault)
+
+    def _refute(self, form: Form, case: Values, saved: Saved, judgement: Judgement) -> None:
+        """A user's lemma must fail in the same way again, under a closer watch."""
+        if not self.claim.pack.name:
+            self._working_on(saved, self._seconds)
+            again = self._watched(case, Watch(COUNTEREXAMPLE_EVENTS))
+            if _failure(again, form) != _failure(judgement, form):
+                raise InputError(
+                    f"{self.check.name} says something else when it is run again; keep no state "
+                    "between cases, and draw any seed with `seeds()`"
+                )
+        self.tallies[form].counterexample = counterexample(saved, judgement, form)
+
     def _begin(self, saved: Saved | None, seconds: float) -> None:
         if self.evaluations > 1 and monotonic() > self._deadline:
             raise TimeUp
+        self._working_on(saved, seconds)
+
+    def _working_on(self, saved: Saved | None, seconds: float) -> None:
         if seconds < inf:
             running = saved and self._heading(self.claim.sound_form) | saved
             working_on((self.finished(), running), seconds)
@@ -149,9 +173,8 @@ class CheckTrial:
                 tally.unsettled = tally.unsettled or saved | {"unsettled": outcome.undecided}
             if outcome.failing:
                 tally.refuting += 1
-                tally.counterexample = tally.counterexample or counterexample(
-                    saved, judgement, form
-                )
+                if not tally.counterexample:
+                    self._refute(form, case, saved, judgement)
             tally.evidence = max(tally.evidence, judgement.evidence(form), key=EVIDENCE.index)
             tally.has_sides |= not all(isinstance(each, Holds) for each in outcome.comparisons)
             keep_largest(tally.sizes, sizes_of(case, self.check.inputs))
@@ -177,6 +200,11 @@ class CheckTrial:
                 nearest = {"nearest": described(outcome, position), "sharpness": text(ratio)}
                 tally.sharpest = saved | nearest
             keep_largest(tally.tightest, {key[1]: ratio})
+
+
+def _failure(judgement: Judgement, form: Form) -> dict[str, str] | None:
+    outcome = judgement.forms.get(form, FormOutcome())
+    return described(outcome, outcome.failing[0]) if outcome.failing else None
 
 
 def _digest(saved: Saved) -> bytes:

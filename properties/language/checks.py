@@ -3,16 +3,22 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from inspect import Parameter, getdoc, signature, unwrap
 from typing import Any, Literal
 
+import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 from snecheck.verify.errors import InputError, quoted
 from snecheck.verify.exact.rationals import exact
+from snecheck.verify.toolkit.linear_algebra import array
 
 from ..strategies.markov_games import games
 from ..strategies.named_inputs import Inputs
+from ..strategies.numeric_arrays import Shaped
+from ..strategies.ranges import Numbers
+from .blame import is_library
 from .models import Model
 
 Function = Callable[..., Any]
@@ -65,6 +71,13 @@ class Check:
     def namespace(self) -> Mapping[str, Any]:
         return _namespace(self.function)
 
+    @cached_property
+    def _lists_by_hand(self) -> bool:
+        """A built-in pack lists each value as it is meant, and as its saved files show it."""
+        return bool(self.cases or self.pinned) and not is_library(
+            self.namespace.get("__file__", "")
+        )
+
     def listed(self, pinned: bool = True) -> list[Values]:
         sources = (self.cases, self.pinned) if pinned else (self.cases,)
         found = [case for each in sources for case in (each() if callable(each) else each)]
@@ -82,6 +95,8 @@ class Check:
 
     def values(self, case: Values, fault: Fault | None = None) -> dict[str, Any]:
         """The case with its derived inputs, its model and the fault's slips."""
+        if self._lists_by_hand:
+            case = {name: _as_drawn(self.inputs.get(name), value) for name, value in case.items()}
         values = {**self.strategy.complete(case), **(fault.swaps if fault else {})}
         if self.model and self.model[0] not in values:
             name, kind = self.model
@@ -94,6 +109,15 @@ class Check:
         if self.parameters is not None:
             values = {name: value for name, value in values.items() if name in self.parameters}
         return self.function(*first, **values)
+
+
+def _as_drawn(strategy: Any, value: Any) -> Any:
+    """A listed case may have an int for a fraction and a list for an array, which act otherwise."""
+    if isinstance(strategy, Numbers) and type(value) is int:
+        return Fraction(value)
+    if isinstance(strategy, Shaped) and isinstance(value, list | tuple):
+        return np.array(value, object) if getattr(strategy, "whole", False) else array(value)
+    return value
 
 
 def is_input(value: object) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from .checks import Check, Fault, Values
 from .hypotheses import Inapplicable, current_listener, require
-from .statements import FORMS, Form, Statement, is_true, parts_of
+from .statements import FORMS, Form, Statement, is_true, settled
 
 
 class Reading(NamedTuple):
@@ -61,7 +61,7 @@ def _require_given(statement: Statement) -> None:
 
 def _listed(assertion: Any) -> Any:
     """Run a generator now, as it may still state a hypothesis."""
-    return list(parts_of(assertion)) if isinstance(assertion, Iterator) else assertion
+    return settled(assertion) if isinstance(assertion, Iterator) else assertion
 
 
 def called(value: Any) -> Any:

@@ -1,10 +1,12 @@
 """A case as JSON and back. Its first game stands under `game`, and its values under `inputs`."""
 
 from collections import Counter, namedtuple
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from fractions import Fraction
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,10 +19,20 @@ from snecheck.verify.exact.reals import Real
 from snecheck.verify.model.game_data import any_game_from_dict
 from snecheck.verify.model.kinds import AnyGame
 
+from .blame import is_library
 from .cases import Case
 from .models import Model
+from .snapshots import copied_input
 
 LONGEST_INTEGER = 14_000  # in bits; `json` refuses longer ones
+
+_COLLECTIONS: dict[str, Callable[[Any], Any]] = {
+    "tuple": tuple,
+    "set": frozenset,
+    "mutable_set": set,
+    "dict": dict,
+    "counter": lambda pairs: Counter(dict(pairs)),
+}
 
 
 def save_inputs(case: Mapping[str, Any]) -> dict[str, Any]:
@@ -35,10 +47,21 @@ def load_inputs(data: Mapping[str, Any], classes: Mapping[str, Any]) -> dict[str
         game = None if data.get("game") is None else any_game_from_dict(data["game"])
     except InputError as error:
         raise InputError(f"game: {error}") from None
+    classes = _with_inner_names(classes)
     try:
         return {name: _untag(value, game, classes) for name, value in data["inputs"].items()}
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"the saved case is malformed: {error}") from None
+
+
+def _with_inner_names(names: Mapping[str, Any]) -> dict[str, Any]:
+    """With what stands in the user's own modules and classes among them, such as `helpers.Arm`."""
+    found: dict[str, Any] = {}
+    for value in names.values():
+        file = vars(value).get("__file__") if isinstance(value, ModuleType) else None
+        if (file and not is_library(file)) or isinstance(value, type):
+            found.update(vars(value))
+    return {**found, **names}
 
 
 def with_named_input(data: Mapping[str, Any], name: str) -> dict[str, Any]:
@@ -77,13 +100,18 @@ def _tag(value: Any, games: list[AnyGame]) -> Any:
     if isinstance(value, Infinity):
         return {"infinity": 1 if value > 0 else -1}
     if is_dataclass(value) or hasattr(value, "_fields"):
-        names = [f.name for f in fields(value) if f.init] if is_dataclass(value) else value._fields
-        record = {name: _tag(getattr(value, name), games) for name in names}
+        later = _set_later(value)
+        names = [each.name for each in fields(value)] if is_dataclass(value) else value._fields
+        record = {name: _tag(getattr(value, name), games) for name in names if name not in later}
+        for name in later:
+            with suppress(AttributeError, InputError):  # the constructor may well make it again
+                record[name] = _tag(getattr(value, name), games)
         return {"instance": [type(value).__name__, record]}
     if isinstance(value, tuple):
         return {"tuple": _tag(list(value), games)}
     if isinstance(value, set | frozenset):
-        return {"set": _tag(sorted(value, key=repr), games)}
+        kind = "mutable_set" if isinstance(value, set) else "set"
+        return {kind: _tag(sorted(value, key=repr), games)}
     if isinstance(value, dict):
         kind = "counter" if isinstance(value, Counter) else "dict"
         return {kind: _tag([list(pair) for pair in value.items()], games)}
@@ -127,18 +155,29 @@ def _untag(data: Any, game: AnyGame | None, classes: Mapping[str, Any]) -> Any:
             return array.astype(kind) if np.dtype(kind).kind in "iub" else array
         case "instance", [name, record]:
             values_by_name = {key: untag(item) for key, item in record.items()}
-            return _record_class(name, record, classes)(**values_by_name)
+            return _record(_record_class(name, record, classes), values_by_name)
         case "record", record:  # version 1 kept no class name
             return untag({"instance": ["Record", record]})
         case "member", [name, member]:
             kind = classes.get(name)
             return kind[member] if isinstance(kind, type) and issubclass(kind, Enum) else member
-        case "tuple" | "set" | "dict" | "counter" as tag, list(inner):
-            items = untag(inner)
-            if tag in ("tuple", "set"):
-                return tuple(items) if tag == "tuple" else frozenset(items)
-            return dict(items) if tag == "dict" else Counter(dict(items))
+        case tag, list(inner) if tag in _COLLECTIONS:
+            return _COLLECTIONS[tag](untag(inner))
     raise ValueError(f"{quoted(data)} is not a saved value")
+
+
+def _set_later(record: Any) -> list[str]:
+    """The fields of a dataclass that its constructor does not take."""
+    return [each.name for each in fields(record) if not each.init] if is_dataclass(record) else []
+
+
+def _record(kind: Any, values: Mapping[str, Any]) -> Any:
+    """The values are those that a `__post_init__` left, so it must not change them again."""
+    later = _set_later(kind)
+    record = kind(**{name: copied_input(v) for name, v in values.items() if name not in later})
+    for name in values if is_dataclass(kind) else ():
+        object.__setattr__(record, name, values[name])
+    return record
 
 
 def _record_class(name: str, record: Mapping[str, Any], classes: Mapping[str, Any]) -> Any:

@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from snecheck.verify.errors import UndecidedError, quoted
-from snecheck.verify.exact.reals import compare, number
+from snecheck.verify.exact.reals import compare, inexact, number
+from snecheck.verify.exact.symbolic import Symbolic
 
 from .snapshots import snapshot
 
@@ -44,7 +45,7 @@ class Comparison:
 
     def decide(self) -> bool | None:
         """None if neither intervals nor algebra can tell."""
-        left, right = self.left, self.right
+        left, right = number(self.left), number(self.right)
         if type(left) in _RATIONAL and type(right) in _RATIONAL:
             difference = left.numerator * right.denominator - right.numerator * left.denominator
             return (difference > 0) - (difference < 0) in self.signs
@@ -79,7 +80,10 @@ class Equal(Comparison):
 
     def decide(self) -> bool | None:
         if is_polynomial(self.left) or is_polynomial(self.right):
-            return bool(self.left == self.right)
+            difference = self.left - self.right  # sympy's own == tells ZZ from QQ
+            if not getattr(getattr(difference, "domain", None), "is_Exact", True):
+                raise inexact("a coefficient of a polynomial")
+            return bool(difference == 0)
         return super().decide()
 
 
@@ -89,7 +93,7 @@ class Holds(Comparison):
     relation = "is"
 
     def __init__(self, condition: Any, name: str = UNNAMED, at: str = "") -> None:
-        super().__init__(condition, True, name, at)
+        super().__init__(settled(condition), True, name, at)
 
     def decide(self) -> bool | None:
         return is_true(self.left)
@@ -164,6 +168,13 @@ def parts_of(assertions: Iterable[Any]) -> Iterator[Any]:
         yield last
 
 
+def settled(assertion: Any) -> Any:
+    """The assertion as it stands now. A generator is run, as its variables may change later."""
+    if isinstance(assertion, (Iterator, list, tuple)):
+        return [settled(part) for part in parts_of(assertion)]
+    return snapshot(assertion)
+
+
 def _entries(comparison: Comparison, place: Place) -> Iterator[tuple[Comparison, Place]]:
     left, right = (np.asarray(side, object) for side in (comparison.left, comparison.right))
     if left.shape != right.shape and left.ndim and right.ndim:
@@ -191,10 +202,15 @@ def comparisons(assertion: Assertion) -> Iterator[Comparison]:
 
 def is_true(condition: Any) -> bool:
     """Decide a condition. One that cannot be decided raises, and is never taken as false."""
+    if type(condition) is bool:
+        return condition
     if not isinstance(condition, Comparison | Iterable):
         if callable(condition):
             raise TypeError("a function is not a condition, and would always be true; call it")
-        return bool(condition)
+        truth = bool(condition)
+        if not isinstance(condition, Symbolic) and condition != truth:  # such as None, or ~True
+            raise TypeError(f"a condition is a bool or an assertion, not {quoted(condition)}")
+        return truth
     undecided = None
     for comparison in comparisons(condition):
         if isinstance(comparison, BigO):

@@ -4,7 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import is_dataclass
 from fractions import Fraction
 from functools import cached_property
 from types import FunctionType, ModuleType
@@ -18,7 +18,7 @@ from snecheck.verify.model.game import Game
 
 from ..language.blame import is_library
 from ..language.cases import Case
-from ..language.snapshots import copied_input
+from ..language.snapshots import copied_input, with_attributes
 
 
 def _cells(tables: list[Table]) -> list[float]:
@@ -71,7 +71,7 @@ def in_floats(value: Any) -> Any:
     if hasattr(value, "_make"):
         return value._make(map(in_floats, value))
     if is_dataclass(kind):
-        return replace(value, **{f.name: in_floats(getattr(value, f.name)) for f in fields(value)})
+        return with_attributes(value, in_floats)
     return value
 
 

@@ -1,8 +1,12 @@
 """Natural ways to write a lemma mean what they say or are refused, and never pass by accident."""
 
+from collections import deque
+from dataclasses import dataclass, field
 from fractions import Fraction as F
+from functools import partial
 
 import pytest
+import sympy
 
 import snecheck
 from snecheck import (
@@ -12,8 +16,10 @@ from snecheck import (
     Between,
     BigO,
     Chance,
+    Equal,
     Game,
     Holds,
+    If,
     Implies,
     InputError,
     Mean,
@@ -22,6 +28,7 @@ from snecheck import (
     require,
 )
 from snecheck.exact import inf, softmax, zeros
+from snecheck.properties.language.saved import load_inputs
 from snecheck.strategies import arrays, choices, mdps, numbers, sizes
 
 
@@ -108,6 +115,9 @@ def test_the_search_does_not_let_a_lemma_change_its_options():
         (lambda x: require(x > 0, x < 1) or True, "where its name belongs"),
         (lambda x: Holds(lambda: x > 2), "call it"),
         (lambda x: require(lambda: x > 2, "large") or True, "call it"),
+        (lambda x: Implies(None, AtMost(x, 0)), "not None"),
+        (lambda x: Holds(~int(x < 2)), "not -2"),
+        (lambda x: AtMost(If(zeros(2) < x, 1, 0), 1), "one condition"),
         (lambda x: Holds(Statement(False)), "not a condition"),
         (lambda x: Holds(BigO(1, x, grows="x")), "not a condition"),
         (lambda x: Statement(Statement(True, False)), "one assertion"),
@@ -159,3 +169,91 @@ def test_a_lemma_over_a_model_keeps_the_range_of_its_strategy():
 
     losing = Game.from_arrays([[[[-1]]]], [[[[1]]]])
     assert result(lemma, losing, M=mdps(rewards=(0, 1))).verdict == "inapplicable"
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        lambda x, w: All([0], lambda i, w=w: AtMost(x, w[i])),
+        lambda x, w: All([0], lambda i, *, w=w: AtMost(x, w[i])),
+        lambda x, w: All([0], partial(lambda w, i: AtMost(x, w[i]), w)),
+        lambda x, w: (lambda V: All([0], lambda i: AtMost(x, V[1][i])))({1: w}),
+        lambda x, w: (lambda V: All([0], lambda i: AtMost(x, V[1][i])))([None, w]),
+        lambda x, w: All(deque([w]), lambda row: AtMost(x, row)),
+        lambda x, w: AtMost(x, (w, w)),
+        lambda x, w: (AtMost(x, w[i]) for i in [0]),
+        lambda x, w: Holds(x <= w[i] for i in [0]),
+        lambda x, w: Implies(x > 0, (AtMost(1, w[i] / x) for i in [0])),
+        lambda x, w: [True, Implies((w[i] == 0 for i in [0]), AtMost(x, 0))],
+    ],
+)
+def test_an_update_in_place_does_not_reach_an_earlier_assertion(stated):
+    def lemma(x):
+        w = zeros(1)
+        for _ in range(2):
+            yield stated(x, w)
+            w += 1
+
+    assert result(lemma).verdict == "refuted"
+
+
+@dataclass
+class Halved:
+    value: F
+    later: F = field(init=False, default=F(0))
+
+    def __post_init__(self):
+        self.value /= 2
+
+
+class Shelf:
+    @dataclass
+    class Arm:
+        mean: F
+
+        def gap(self):
+            return 1 - self.mean
+
+
+def with_later(value):
+    record = Halved(value)
+    record.later = value
+    return record
+
+
+@pytest.mark.parametrize(
+    ("strategy", "side"),
+    [
+        (numbers(0, 1).map(Halved), lambda drawn: 2 * drawn.value),
+        (numbers(0, 1).map(with_later), lambda drawn: drawn.later),
+        (numbers(0, 1).map(Shelf.Arm), lambda drawn: drawn.gap()),
+        (choices({1}), lambda drawn: drawn.add(2) or len(drawn)),
+        (choices(frozenset({1})), lambda drawn: len({drawn})),
+    ],
+)
+def test_a_case_is_judged_and_rechecked_as_it_was_drawn(strategy, side):
+    found = result(lambda drawn: AtMost(side(drawn), F(3, 4)), drawn=strategy)
+    assert found.verdict == "refuted"
+    loaded = load_inputs(found.counterexample, globals())["drawn"]
+    assert side(loaded) == F(found.counterexample["violated"]["left"])
+
+
+def test_a_pinned_int_or_list_stands_for_what_its_strategy_draws():
+    def lemma(x, z):
+        return Equal(sum(z + z) * len(z + z) + x / 3, 4 * sum(z) + F(1, 3) * x)
+
+    pinned = [{"x": 1, "z": [1, 0]}]
+    assert result(lemma, x=numbers(0, 1), z=arrays(2), pinned=pinned).verdict == "holds"
+
+
+def test_equal_polynomials_may_differ_in_their_variables_and_domain():
+    t, u = sympy.symbols("t u")
+    assert Equal(sympy.Poly(t, t, u), sympy.Poly(t, t, domain="QQ")).decide()
+    assert not Equal(sympy.Poly(t, t, u), sympy.Poly(u, u)).decide()
+    with pytest.raises(TypeError, match="is a float"):
+        Equal(sympy.Poly(0.1 * t) * 3, sympy.Poly(0.3 * t)).decide()
+
+
+def test_a_conclusion_in_a_generator_can_be_proved():
+    found = result(lambda x: Implies(AtMost(x, F(1, 2)), (AtMost(k * x, 1) for k in range(3))))
+    assert found.evidence == "proof"

@@ -1,0 +1,123 @@
+"""Slips in a user's lemma that its result does not show, such as the float in `math.sqrt(x) <= y`.
+
+Python lets them pass without a word, so the lemma's calls are watched as it runs. That is slow, so
+only so many are. This finds slips, and is no guarantee that there is none.
+"""
+
+import dis
+import fractions
+import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from inspect import CO_OPTIMIZED
+from types import CodeType, FrameType, GeneratorType, TracebackType
+from typing import Any
+
+import numpy as np
+
+from snecheck.verify.exact.reals import inexact
+
+from .binders import All, Implies
+from .blame import is_library
+from .statements import Comparison, Statement
+
+_EXACT = ("ceil", "floor", "trunc", "comb", "perm", "factorial", "gcd", "lcm", "isqrt", "prod")
+_LOOKING = frozenset({"float", "isinf", "isfinite", "isnan"})  # a function that names one may look
+_ROUNDING = {
+    function
+    for name, function in vars(math).items()
+    if callable(function) and name not in (*_EXACT, *_LOOKING, "sumprod")
+}
+_ASSERTIONS = (Comparison, All, Implies, Statement)
+_OVERFLOWS = "a numpy integer here can overflow; convert it with int()"
+
+_is_library = lru_cache(maxsize=None)(is_library)
+
+
+class Watch:
+    """Each `with watch.watching():` uses up some of its `events`, which are calls and returns."""
+
+    def __init__(self, events: int) -> None:
+        self._events = events
+        self._slip: TypeError | None = None
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        if self._events <= 0 or sys.getprofile() is not None:  # a profiler is not displaced
+            yield
+            return
+        with np.errstate(over="call", call=self._overflowed):
+            sys.setprofile(self._hear)
+            try:
+                yield
+            finally:
+                sys.setprofile(None)
+        if self._slip:
+            raise self._slip
+
+    def _hear(self, frame: FrameType, event: str, given: Any) -> None:
+        self._events -= 1
+        if self._events <= 0 or self._slip:
+            sys.setprofile(None)
+        elif _is_users(frame):
+            if event == "return" and not _looks(frame):
+                self._blame(frame, _held_float(frame, given))
+            elif event == "c_call" and given in _ROUNDING:
+                self._blame(frame, inexact(f"math.{given.__name__}(...)"))
+        elif event == "return" and (caller := frame.f_back) and _is_users(caller):
+            self._blame(caller, _slip_in_call(caller, frame, given))
+
+    def _overflowed(self, *_: Any) -> None:
+        """Even `x <= n` multiplies, if x is a `Fraction`. Our own float guesses may overflow."""
+        frame = sys._getframe(1)
+        while frame.f_code.co_filename == fractions.__file__ and frame.f_back:
+            frame = frame.f_back
+        if _is_users(frame):
+            self._blame(frame, TypeError(_OVERFLOWS))
+
+    def _blame(self, frame: FrameType, slip: TypeError | None) -> None:
+        if slip:
+            line = TracebackType(None, frame, frame.f_lasti, frame.f_lineno)
+            self._slip = slip.with_traceback(line)
+
+
+def _is_users(frame: FrameType) -> bool:
+    """Whether it runs a function of the user's, and not a library's or the top of a module."""
+    return not _is_library(frame.f_code.co_filename) and bool(frame.f_code.co_flags & CO_OPTIMIZED)
+
+
+def _looks(frame: FrameType) -> bool:
+    return not _LOOKING.isdisjoint(frame.f_code.co_names)
+
+
+def _held_float(frame: FrameType, result: Any) -> TypeError | None:
+    for value in (*frame.f_locals.values(), result):
+        if isinstance(value, float) and not math.isinf(value):
+            return inexact(value)
+    return None
+
+
+def _slip_in_call(user: FrameType, called: FrameType, result: Any) -> TypeError | None:
+    name = called.f_code.co_name
+    if name == "__float__":
+        return None if _looks(user) else inexact(result)
+    if called.f_code.co_filename == fractions.__file__:
+        parts = result.as_integer_ratio() if type(result) is fractions.Fraction else ()
+        if name != "__new__" and not all(type(part) is int for part in parts):
+            return TypeError(_OVERFLOWS)
+        return _held_float(called, result)
+    if name in ("all", "any") and isinstance(called.f_locals.get("a"), GeneratorType):
+        return TypeError(f"numpy's {name} is true of every generator; use Python's own")
+    made = name == "__init__" and isinstance(called.f_locals.get("self"), _ASSERTIONS)
+    if (made or name == "Between") and _discards(user.f_code, user.f_lasti):
+        return TypeError("this assertion would be ignored; return it or yield it")
+    return None
+
+
+@lru_cache(maxsize=256)
+def _discards(code: CodeType, call: int) -> bool:
+    """Whether the call at that offset is a statement of its own."""
+    following = (each.opname for each in dis.get_instructions(code) if each.offset > call)
+    return next(following, None) == "POP_TOP"

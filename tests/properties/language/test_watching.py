@@ -1,0 +1,121 @@
+"""A slip that a lemma's result would hide ends the run at its line, and decides nothing."""
+
+import math
+import sys
+from fractions import Fraction as F
+from itertools import count
+
+import numpy as np
+import pytest
+
+import snecheck
+from snecheck import All, AtMost, Between, Implies, InputError, Statement, claim
+from snecheck.exact import kl, sqrt
+from snecheck.strategies import numbers, sizes
+
+
+def result(function, **options):
+    lemma = claim("it", x=numbers(0, 1), n=sizes(1, 30), **options)(function)
+    return snecheck.check(lemma, examples=20, effort=200)["it"]
+
+
+def filling_numpys_zeros(x):
+    values = np.zeros(1)
+    values[0] = x
+    return values[0] <= 1
+
+
+def dividing_ints(n):
+    step = 1 / n
+    return step + step + step == 3 / n
+
+
+def catching_everything(x):
+    try:
+        return x <= 0.3 or x > 0.3
+    except Exception:
+        return True
+
+
+@pytest.mark.parametrize(
+    "lemma",
+    [
+        lambda x: math.sqrt(x) ** 2 <= x,
+        lambda n: AtMost(math.ceil(math.log(5**n, 5)), n),
+        lambda x: x / 10 < 0.1,
+        lambda x: not x > math.nan,
+        lambda x: ((x + 1) ** F(1, 2)) ** 2 <= x + 1,
+        lambda x: AtMost(x / 3, F(1 / 3) * x),
+        lambda x: Implies(np.array([x]) >= 0.1, AtMost(x, 1)),
+        lambda n: sum(1 / n for _ in range(n)) <= 1,
+        filling_numpys_zeros,
+        dividing_ints,
+        catching_everything,
+    ],
+)
+def test_a_float_that_only_leads_to_a_bool_is_refused(lemma):
+    with pytest.raises(InputError, match=r"test_watching.py, line \d+: .* is a float"):
+        result(lemma)
+    assert sys.getprofile() is None
+
+
+def test_a_counterexample_is_watched_however_late_it_comes():
+    def lemma(n):
+        busy = sum(F(1, k) for k in range(1, 500))
+        return math.sqrt(n) ** 2 == n if n == 2 else AtMost(0, busy)
+
+    with pytest.raises(InputError, match="is a float"):
+        result(lemma, cases=[{"x": 0, "n": n} for n in range(30, 0, -1)])
+
+
+@pytest.mark.parametrize(
+    "lemma",
+    [
+        lambda x: Statement(AtMost(x, 1), shown={"x": float(x), "root": f"{sqrt(x + 2):.3f}"}),
+        lambda x: math.isinf(kl([x, 1 - x], [1, 0])) == (x < 1),
+        lambda x: AtMost(min(math.inf, x), x + math.inf),
+        lambda x, n: AtMost(math.prod([x, math.ceil(x)]), math.comb(n, 1) + math.isqrt(n)),
+        lambda x: AtMost(x * np.int64(2), 2 + sqrt(F(1, np.int64(3)))),
+        lambda n: AtMost(F(np.int64(n), np.int64(30)), 1),
+    ],
+)
+def test_a_float_to_look_at_and_what_is_exact_are_let_be(lemma):
+    assert result(lemma).verdict == "holds"
+
+
+def forgetting_to_yield(x):
+    AtMost(x, 0)
+    yield AtMost(x, 1)
+
+
+def forgetting_a_between(x):
+    Between(2, x, 3)
+    return True
+
+
+def forgetting_an_all(x):
+    All([x], lambda y: AtMost(y, 0))
+    return True
+
+
+@pytest.mark.filterwarnings("ignore:overflow")  # where the prover runs it
+@pytest.mark.parametrize(
+    ("lemma", "cause"),
+    [
+        (forgetting_to_yield, "would be ignored"),
+        (forgetting_a_between, "would be ignored"),
+        (forgetting_an_all, "would be ignored"),
+        (lambda x: np.all(x < -k for k in range(3)), "every generator"),
+        (lambda: AtMost(F(2, 3) ** np.int64(50), 1), "overflow"),
+        (lambda: F(1, 2**62) <= np.int64(2), "overflow"),
+    ],
+)
+def test_other_silent_slips_are_refused(lemma, cause):
+    with pytest.raises(InputError, match=cause):
+        result(lemma)
+
+
+def test_a_failure_that_does_not_come_again_is_no_counterexample():
+    calls = count()
+    with pytest.raises(InputError, match="when it is run again"):
+        result(lambda x: AtMost(next(calls), x))
