@@ -47,6 +47,7 @@ def _read_pairs(sheet: Sheet) -> Game | None:
         return None
     rows = sheet.body if any(map(_is_pair, sheet.body[0].cells)) else sheet.body[1:]
     matrix = Matrix(rows, sheet.above(rows), _is_pair, [])
+    _require_leaders_rows(matrix, rows[0], _roles(matrix.owner) == ["follower"])
     first, share = matrix.words[0][0], sharing()
     # Two of these show that 2,1 is a pair and not a decimal. Nothing shows that 2,100 is.
     in_quotes = f'"{first}"' in sheet.text
@@ -58,6 +59,15 @@ def _read_pairs(sheet: Sheet) -> Game | None:
     words = [share(_split_pairs(row, matrix.columns)) for row in rows]
     tables = [[row[i::2] for row in words] for i in (0, 1)]
     return _named(sheet.game(tables, rows, matrix.columns), matrix)
+
+
+def _roles(text: str) -> list[str]:
+    return re.findall("leader|follower", text.lower())
+
+
+def _require_leaders_rows(matrix: Matrix, start: Row, labelled_otherwise: bool) -> None:
+    if labelled_otherwise or re.search(r"(?i)follower.*[\\/].*leader", matrix.corner):
+        raise start.error("the rows must be the leader's actions, but the labels say otherwise")
 
 
 def _is_pair(cell: str) -> bool:
@@ -100,8 +110,13 @@ def _read_two_matrices(sheet: Sheet) -> Game | None:
         raise top[0].error("decimal commas in quotes need labelled rows, or they may be pairs")
     leader = next((text for text in upper.captions if text not in lower.captions), "")
     follower = next((text for text in lower.captions if text not in upper.captions), "")
-    if "follower" in leader.lower() and "leader" not in leader.lower():
+    if set(_roles(leader)) == {"follower"} or any(
+        _roles(above)[:1] + _roles(below)[:1] == ["follower", "leader"]
+        for above, below in ((leader, follower), map(sheet.comment_above, (top, bottom)))
+    ):
         raise top[0].error("the follower's matrix comes first, but the leader's must")
+    sides, heads = (sorted(map(str.lower, own)) for own in upper.labels)
+    _require_leaders_rows(upper, top[0], sides == ["follower", "leader"] != heads)
     game = sheet.game([upper.words, lower.words], top + bottom, upper.columns)
     _require_two_tables(top + bottom, upper)
     _require_no_hidden_labels(upper, lower, top[0])

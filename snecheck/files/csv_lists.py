@@ -11,6 +11,7 @@ from snecheck.verify.model.game import Game, Names
 
 LIST_HEADER = "leader_action,follower_action,leader_payoff,follower_payoff"
 _is_payoff = re.compile(r"(?i)pay.?off|util|reward|profit|(?<![a-z])u(_|\d|[lf]$)").search
+_words = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+").findall  # CamelCase has several
 
 
 def is_list(sheet: Sheet) -> bool:
@@ -55,11 +56,22 @@ def _leader_first(header: Row) -> list[int]:
     actions, payoffs = _columns(header.cells)
     if len(actions) != 2 or len(payoffs) != 2:
         raise header.error(f"expected two players and four columns, as in {LIST_HEADER}")
-    words = [set(re.findall(r"[^\W\d_]+|\d+", heading.lower())) for heading in header.cells]
-    ranks = [("follower" in own) - ("leader" in own) for own in words]
+    ranks = [("follower" in own) - ("leader" in own) for own in map(str.lower, header.cells)]
     (a, b), (u, v) = (sorted(own, key=ranks.__getitem__) for own in (actions, payoffs))
+    words = [set(map(str.lower, _words(heading))) for heading in header.cells]
     of_leader, of_follower = words[a] - words[b] | {"0"}, words[b] - words[a] | {"2", "f", "uf"}
-    crossed = of_follower & (words[u] - words[v]) or of_leader & (words[v] - words[u])
+    crossed = _speak_of(words[u] - words[v], of_follower, of_leader) or _speak_of(
+        words[v] - words[u], of_leader, of_follower
+    )
     if crossed or (a > b and ranks[u] == ranks[v]):
         raise header.error(f"the header does not show whose payoff is whose; write {LIST_HEADER}")
     return [a, b, u, v]
+
+
+def _speak_of(words: set[str], player: set[str], other: set[str]) -> bool:
+    """Whether a word is one of the player's, or is short for one, and for none of the other's."""
+
+    def short_for(names: set[str]) -> set[str]:
+        return {word for word in words for name in names - {"uf"} if name.startswith(word)}
+
+    return bool(words & player or short_for(player) - short_for(other))

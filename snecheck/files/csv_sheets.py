@@ -23,6 +23,7 @@ _ONE = (
 )
 is_value = re.compile(rf"(?i)[(\[]?\s*+{_ONE}(?:[\s,;]++{_ONE})*+[\s,;]*+[)\]]?").fullmatch
 is_remark = re.compile(r"(?i)(note|remark|comment|description|source|status)s?|").fullmatch
+_is_total = re.compile(r"(?i)((grand|row|column) )?(total|sum)s?:?").fullmatch
 _PROSE = re.compile(r"[:*`]|(\S+\s+){3}")
 
 
@@ -33,6 +34,7 @@ class Sheet:
         self.text, self.delimiter = text, delimiter_of(text)
         rows = list(rows_of(normalize("NFC", text).replace("\N{MINUS SIGN}", "-"), self.delimiter))
         self.rows = [row for row in rows if not row.is_comment]
+        self.comments = [row for row in rows if row.is_comment]
         self.body = list(filter(_holds_values, self.rows))
         if not self.body:
             raise InputError("found no payoffs")
@@ -55,6 +57,11 @@ class Sheet:
             if row is not due:
                 raise _not_payoffs(row)
         return [row for row in self.rows[:start] if row.line > line]
+
+    def comment_above(self, table: list[Row]) -> str:
+        """The nearest, which may be the table's caption."""
+        earlier = (row for row in reversed(self.comments) if row.line < table[0].line)
+        return next((" ".join(row.cells) for row in earlier), "")
 
     def game(self, tables: Sequence[Grid], rows: list[Row], columns: Iterable[int]) -> Game:
         """A game from each player's words, which stand in these rows and columns."""
@@ -96,9 +103,10 @@ class Matrix:
         self.labels = side if any(side + header[:first]) else [], header[first:end]
         if any(len(set(own) - {""}) < len(own) for own in self.labels):
             raise rows[0].error("expected a different label for each row, and for each column")
-        if any(own[-1].lower() in ("total", "sum") for own in self.labels if own):
+        if any(_is_total(own[-1]) for own in self.labels if own):
             raise rows[-1].error("totals are not payoffs; remove them, or rename that action")
         titles = [row.cells[-1] for row in reversed(above) if not any(row.cells[:-1])]
+        self.owner, self.corner = "".join(player), "".join(header[:first])
         self.captions = [*player, *filter(None, header[:first]), *titles]
 
 

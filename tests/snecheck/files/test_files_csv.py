@@ -36,6 +36,7 @@ def read(tmp_path_factory):
         "sep=|\n2|4.5|-1\n1|3|0\n1|0|0.25\n0|2|7",
         "My game; draft 2\n\n2,4.5,\u22121,\n1,3,0,\n,,,\n1,0,.25,\n0,2,7,\n\nSource: us",
         "Exported:,2024\n# 1,2,3\n2, 4.5, -1\n\n1, 3, 0\n\n1, 0, 1/4\n\n0, 2, 7",
+        "# leader\n2,4.5,-1\n1,3,0\n# follower\n1,0,.25\n0,2,7",
         ",,,\n,2,4.5,-1\n,1,3,0\n,1,0,0.25\n,0,2,7",
         "2\t4.5\t-1\n1\t3\t0\n1\t0\t0.25\n0\t2\t7",
         '"2,1";"4,5;0";"-1, 0,25"\n"1,0";"3,2";"0,7"',
@@ -82,6 +83,10 @@ def test_labels_are_kept(read, text, labels):
         ("firm,rival,firm_profit,rival_profit", "{a},{b},{u},{v}"),
         ("follower,leader,leader_payoff,follower_payoff", "{b},{a},{u},{v}"),
         (",,u1,u2", "{a},{b},{u},{v}"),
+        ("FollowerAction,LeaderAction,FollowerPayoff,LeaderPayoff", "{b},{a},{v},{u}"),
+        ("leaderaction,followeraction,followerpayoff,leaderpayoff", "{a},{b},{v},{u}"),
+        ("defender,attacker,u_def,u_att", "{a},{b},{u},{v}"),
+        ("row,response,r_payoff,c_payoff", "{a},{b},{u},{v}"),
     ],
 )
 def test_one_row_for_each_pair_of_actions(read, header, row):
@@ -121,6 +126,11 @@ def test_an_action_may_be_called_uncovered(read):
     assert read(',Covered,Uncovered\nU,"1,2","3,4"').game.actions == (1, 2)
 
 
+def test_both_players_may_choose_whether_to_lead(read):
+    table = ",Leader,Follower\nLeader,1,2\nFollower,3,4\n"
+    assert read(table * 2).game.actions == (2, 2)
+
+
 def test_players_with_the_same_payoffs_need_no_labels(read):
     assert read("2,0\n0,1\n\n2,0\n0,1").game == Game.from_payoffs(*[[[2, 0], [0, 1]]] * 2)
 
@@ -146,6 +156,11 @@ def test_players_with_the_same_payoffs_need_no_labels(read):
         ('"1,-2","3,4"\n5,"3,-4"', "line 2, column 1: expected a pair"),
         ('1,2\n3,4\n"5,6\n7,8\n', "line 3: a quote is never closed"),
         ("Follower\n1,2\nLeader\n3,4", "but the leader's must"),
+        ("# follower\n1,2\n# leader\n3,4", "but the leader's must"),
+        ("Follower (rows: leader)\n1,2\nLeader (rows: leader)\n3,4", "but the leader's must"),
+        ('Follower \\ Leader,U,D\nL,"2,1","1,0"', "the rows must be the leader's"),
+        (',,U,D\nFollower,L,"2,1","1,0"\n,R,"4,0","3,2"', "the rows must be the leader's"),
+        (",,L\nU,leader,2\nU,follower,1\nD,leader,1\nD,follower,0", "the rows must be the leader"),
         # Commas and points
         ("2,1;4,0\n1,0;3,2", "'2,1' is ambiguous"),
         (
@@ -194,6 +209,7 @@ def test_players_with_the_same_payoffs_need_no_labels(read):
         (',0\n0,"5,7"\n# 1,"9,1"\n2,"4,5"', "line 3: this row may be a comment"),
         (",L,R\nU,1-,2-\n\nU,1,2", "line 2, column 2: expected an integer"),
         (",L,Total\nU,1,1\n\nU,2,2", "totals are not payoffs"),
+        (",L,Grand Total\nU,1,1\n\nU,2,2", "totals are not payoffs"),
         # Lists
         (LIST + "U,L,1,2\nU,R,1,2\nD,L,1,2", r"for the actions \('D', 'R'\)"),
         (LIST + "U,L,1,2\nU,L,3,4", "line 3: .* listed before"),
@@ -201,6 +217,8 @@ def test_players_with_the_same_payoffs_need_no_labels(read):
         (LIST + "U,L,1,2\nU,R,3,x", "line 3, column 4: expected an integer"),
         ("follower,leader,u1,u2\nL,U,1,2", "whose payoff is whose"),
         ("firm,rival,rival_profit,firm_profit\nU,L,1,2", "whose payoff is whose"),
+        ("FirmMove,RivalMove,RivalProfit,FirmProfit\nU,L,1,2", "whose payoff is whose"),
+        ("defender,attacker,u_att,u_def\nU,L,1,2", "whose payoff is whose"),
         ("row,col,u2,u1\nU,L,1,2", "whose payoff is whose"),
         ("row,col,u_f,u_l\nU,L,1,2", "whose payoff is whose"),
         ("row,col,u_l,u_f\n1,U,L,1,2", "line 2: expected one cell under each heading"),
