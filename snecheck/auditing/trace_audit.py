@@ -69,6 +69,8 @@ class Audit:
         episodes = f"{count} episode{'s' * (count != 1)}"
         if tables := [name for name in self.checked if name in TABLES]:
             return f"{self.verdict}: {episodes} right, by the recorded {_listed(tables)}"
+        if self.findings:
+            return f"{self.verdict}: a violation after {episodes} without one"
         if not self.checked:
             return f"{self.verdict}: nothing was checked in {episodes}"
         found = f"no violation of {' or '.join(self.checked)} in {episodes}"

@@ -235,6 +235,7 @@ def test_a_clip_that_is_too_low_for_the_rewards_is_not_optimism(audit):
     lines = [{"game": game, "beta": 100}, {"q": [[[1, 1]], [[10, 0]]], "steps": [[0, 0, 0]] * 2}]
     [finding] = audit(lines, theory_only=True).findings
     assert (finding.check, finding.got, finding.expected) == ("C.5", 1, 10)
+    assert audit(lines, theory_only=True).summary().startswith("fail: a violation after 0")
     papers = audit(lines)
     assert (papers.verdict, papers.optimistic, papers.checked) == ("pass", 0, ("q",))
     assert "rewards to be at most 1" in papers.unchecked[-1]
