@@ -83,6 +83,7 @@ def _saved_cases(
             cases = [saved_case(part, guard) for part in parts]
         if data.get("target") != str(target):
             cases = [c for c in cases if guard.admits(c) and max(c.actions) <= SHARED_SIZE]
+        cases = list(filter(guard.restrictions.allows_units, cases))
         if cases := [case for case in cases if guard.obstacle(case) is None]:
             yield cases
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from snecheck.guard.calls import InWorker, Target
-from snecheck.guard.diagnosis import STALLS
 from snecheck.guard.guard_run import Budget, GuardRun
 
 
@@ -21,8 +20,8 @@ def regression_test(
     for name in ("tolerance", "timeout"):
         if getattr(run.budget, name) != getattr(Budget, name):
             options[name] = getattr(run.budget, name)
-    if isinstance(run.caller, InWorker) and kind in STALLS:
-        # In the test's own process, it would take the whole session with it.
+    if isinstance(run.caller, InWorker):
+        # Imported, it could crash the session, or lose to another folder's file of the same name.
         imports, function = list[str](), repr(str(target))
     else:
         imports, function = _imports(target, "function")
@@ -38,8 +37,7 @@ def regression_test(
     for arguments in inputs:
         body += ["case = {", *(f"    {n!r}: {_literal(a)}," for n, a in arguments.items()), "}"]
         body.append(f"assert_answer({guard.name!r}, {function}, case{keywords})")
-    head = ["import sys", ""] if any(line.startswith("sys.") for line in imports) else []
-    head += ["from snecheck.testing import assert_answer", *[""] * bool(imports), *imports]
+    head = ["from snecheck.testing import assert_answer", *[""] * bool(imports), *imports]
     name = f"test_{guard.name}_{fault or kind}".replace("-", "_")
     return "\n".join([*head, "", "", f"def {name}():", *(f"    {line}" for line in body), ""])
 
@@ -56,12 +54,7 @@ def _imports(target: Target | None, alias: str) -> tuple[list[str], str]:
     """The lines that bring a function in, and what to call it."""
     if target is None:
         return [f"{alias} = ...  # put your {alias} here"], alias
-    lines = [f"sys.path[:0] = {list(target.folders)!r}"] if target.folders else []
-    top, dot, rest = target.name.partition(".")
-    if all(
-        part.isidentifier() and not keyword.iskeyword(part) for part in target.module.split(".")
-    ):
-        lines.append(f"from {target.module} import {top} as {alias}")
-    else:
-        lines.append(f"{alias} = __import__({target.module!r}, fromlist=['*']).{top}")
-    return lines, f"{alias}{dot}{rest}"
+    module, name = target.module, target.name
+    if all(part.isidentifier() and not keyword.iskeyword(part) for part in module.split(".")):
+        return [f"from {module} import {name} as {alias}"], alias
+    return [f"{alias} = __import__({module!r}, fromlist=['*']).{name}"], alias

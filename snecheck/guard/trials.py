@@ -54,7 +54,7 @@ class Suspect(NamedTuple):
     suspect that is `shown` is established by each failure that fits, through an experiment on it.
     """
 
-    fault: str
+    fault: str | None  # None: an explanation with no name, which a named one has to beat
     fits: Callable[[Trial], bool]
     shown: bool = False
 
@@ -62,7 +62,7 @@ class Suspect(NamedTuple):
 def numbers(answer: Any, what: str, *shapes: tuple[int, ...]) -> Array:
     """Part of an answer as a finite array, of one of the shapes if any are given."""
     cells = np.array(answer, dtype=object)
-    if not set(map(type, cells.flat)) <= {float}:
+    if not set(map(type, cells.ravel())) <= {float}:
         raise Flaw("invalid", "shape", f"{what} is {quoted(answer, 60)}, not an array of numbers")
     if shapes and cells.shape not in shapes:
         raise Flaw("invalid", "shape", f"{what} has the shape {cells.shape}, not {shapes[0]}")

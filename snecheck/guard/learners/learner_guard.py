@@ -110,16 +110,13 @@ class LearnerGuard(Guard[LearnerCase]):
             return f"it has more features than --max-dimension {self.max_dimension}"
         if self.convention.gram == "pooled" and (case.rewards != case.rewards[:, :1]).any():
             return "--gram pooled needs the same rewards at every step"
+        if not case.beta and (self.convention.linear_bonus or self.convention.constant_bonus):
+            return "libraries differ on whether a beta of 0 switches the other bonuses off"
         return super().obstacle(case)
 
     def admits(self, case: LearnerCase) -> bool:
-        convention = self.convention
-        return bool(
-            (self.restrictions.payoffs or np.abs(case.rewards).max() <= 1)
-            # Libraries differ on whether beta = 0 switches the extra terms off.
-            and (case.beta or not (convention.linear_bonus or convention.constant_bonus))
-            and super().admits(case)
-        )
+        everyday = self.restrictions.payoffs or np.abs(case.rewards).max() <= 1
+        return bool(everyday) and super().admits(case)
 
     def assumed(self) -> dict[str, Any]:
         convention = {

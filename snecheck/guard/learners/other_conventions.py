@@ -28,7 +28,7 @@ def candidates(
     if np.isnan(seen).any():
         return []
     for measured, cap, floor, ties in product(
-        [declared, *_measured(probe, followers)],
+        dict.fromkeys([declared, *_measured(probe, followers)]),
         [declared.cap, *WORDS["cap"], _tidy(seen.max())],
         [declared.floor, *WORDS["floor"], _tidy(seen.min())],
         TIE_RULES if followers else [declared.ties],
@@ -64,13 +64,13 @@ def _measured(probe: Probe, followers: int) -> Iterator[Convention]:
             for gram, m in (("step", PROBE_EPISODES), ("pooled", 2 * PROBE_EPISODES))
             for extra in ((rest * total, 0), (0, rest))
         ]
-    for gram, values in found:
+    for tidy, (gram, values) in product((_tidy, _hundredths), found):
         with suppress(InputError):
-            ridge, discount, linear, constant = map(_tidy, values)
+            ridge, discount, linear, constant = map(tidy, values)
             yield Convention(
                 offline=bool(root < 0),
                 gram=gram,
-                rewards="known" if abs(by_reward[1] - 1) < 1e-9 else "regressed",
+                rewards="known" if tidy(by_reward[1]) == 1 else "regressed",
                 ridge=ridge,
                 discount=discount,
                 linear_bonus=linear,
@@ -89,3 +89,8 @@ def _tidy(measured: float) -> Fraction:
     """The number that a programmer is likely to have written."""
     near, error = Fraction(float(np.nan_to_num(measured))), Fraction(1, 10**8)
     return simplest_between(near - error, near + error)
+
+
+def _hundredths(measured: float) -> Fraction:
+    """As much as answers in single precision tell."""
+    return round(Fraction(float(np.nan_to_num(measured))), 2)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from math import floor
 from typing import Self
 
 import numpy as np
@@ -26,6 +27,7 @@ from snecheck.verify.model.kinds import AnyGame
 from snecheck.verify.solvers.stackelberg import Solution, solve_game
 
 LEAST_DECAY = 1e-10  # 1 - discount in a user's game
+ACCIDENT = 2.0**-11  # a chance that rounding to three places loses
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,8 @@ class MDPCase(GuardCase):
         actions = limits.size(random, 1, 2, 2, 2, 2, 3, 3, 4, 5)
         rewards, [moves] = dyadic_game(random, 1, states, (actions,))
         rewards, shape = rewards[0, 0], random.random()
+        if discount is None:
+            discount = 1 - 2.0 ** -pick(random, 1, 1, 2, 2, 3, 3, 3, 4, 4, 5, 7)
         if shape < 0.15:  # a corridor, with the best reward at its far end
             moves[:, -1] = np.eye(states)[np.minimum(np.arange(1, states + 1), states - 1)]
             rewards[:, -1], rewards[-1, -1] = -1 / 4, 2
@@ -59,9 +63,14 @@ class MDPCase(GuardCase):
             moves[-1], rewards[-1] = np.eye(states)[-1], pick(random, 0, 0, 1, -1)
         elif shape < 0.35:  # two actions that are the same
             moves[:, 0], rewards[:, 0] = moves[:, -1], rewards[:, -1]
+        elif shape < 0.45:  # an investment that only just pays, and only in the long run
+            moves[0], moves[-1], moves[0, -1] = np.eye(states)[[0, -1, -1]]
+            rewards[0], rewards[-1] = 0, 1
+            rewards[0, -1] = -floor(1023 * discount / (1 - discount)) / 1024
+        elif shape < 0.55:  # a rare accident, which leads to the first state
+            moves = moves * (1 - ACCIDENT) + np.eye(states)[0] * ACCIDENT
         rewards = (rewards + pick(random, 0, 0, 0, 0, 2, -2, -2)) * pick(random, 1, 2, 4, 32)
-        usual = 1 - 2.0 ** -pick(random, 1, 1, 2, 2, 3, 3, 3, 4, 4, 5, 7)
-        return cls(rewards[None] + 0.0, moves, usual if discount is None else discount)
+        return cls(rewards[None] + 0.0, moves, discount)
 
     @cached_property
     def game(self) -> EndlessGame:

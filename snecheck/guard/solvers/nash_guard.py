@@ -58,9 +58,8 @@ class NashGuard(Guard[MarkovCase]):
     def draw(self, random: Generator) -> MarkovCase:
         return hard_games.matrix_game(random, self.restrictions, near_ties=False)
 
-    def large_case(self, random: Generator, size: int, family: str) -> MarkovCase | None:
-        if self._lists_vertices:
-            return None
+    def large_case(self, random: Generator, size: int, family: str) -> MarkovCase:
+        size = min(size, LISTED_SIZE) if self._lists_vertices else size
         family = "generic" if self.nondegenerate and family == "degenerate" else family
         return hard_games.large_game(random, size, family)
 

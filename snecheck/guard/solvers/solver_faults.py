@@ -14,7 +14,7 @@ from snecheck.guard.solvers.commitment_cases import CommitmentCase, MarkovCase, 
 from snecheck.guard.solvers.commitments import StatedPlay, optimum_of
 from snecheck.guard.solvers.margins import depth
 from snecheck.guard.solvers.nash_facts import LISTED_SIZE, equilibria
-from snecheck.guard.solvers.units import SCALE_FAULTS, scale_suspects
+from snecheck.guard.solvers.units import SCALE_FAULTS, in_everyday_units, scale_suspects
 from snecheck.guard.trials import Attempt, Flaw, Suspect, Trial, numbers, spread
 from snecheck.verify.model.stages import Ties
 
@@ -65,6 +65,8 @@ class SolverSuspects:
         follower_scale, leader_scale = scale_suspects(self.attempt, self.failures)
 
         def failure_as_infeasible(trial: Trial) -> bool:
+            if in_everyday_units(trial.symptom, self.failures):
+                return False  # it goes wrong in this way where no LP fails
             # Among a leader's tiny payoffs, a better response is lost to a tolerance instead.
             return self.skips_a_response(trial) and (
                 follower_scale.fits(trial) or (trial.case.unit(0) > 1 and leader_scale.fits(trial))
@@ -83,6 +85,7 @@ class SolverSuspects:
         swaps = [lambda a, b: (b.T, a.T), lambda a, b: (a.T, b.T), lambda a, b: (b, a)]
         for swap in swaps:
             yield Suspect("roles-transposed", partial(self.transposed, swap))
+        yield Suspect(None, self.commits_well)
         yield Suspect("nash-for-commitment", self.nash)
 
     def of_markov_solver(self) -> Iterator[Suspect]:
@@ -143,8 +146,16 @@ class SolverSuspects:
             return False
         optimum = optimum_of(trial.case, self.guard.ties, self.guard.pure)
         tied = optimum.payoffs(play.commitments)[1] <= trial.tolerance
-        first = (tied.argmax(axis=2) == play.responses.argmax(axis=2)).all()
-        return bool(first) and self.solves(trial, None, play._replace(responses=None))
+        first = np.take_along_axis(play.responses, tied.argmax(axis=2, keepdims=True), axis=2)
+        surely = first.min() >= 1 - trial.tolerance * tied.shape[2]
+        return bool(surely) and self.solves(trial, None, play._replace(responses=None))
+
+    def commits_well(self, trial: Trial) -> bool:
+        """Only the response may be wrong. Such a commitment is often a Nash strategy by chance."""
+        play = self.played(trial)
+        return bool(play) and self.solves(
+            trial, None, play and play._replace(responses=None), ties="optimistic"
+        )
 
     def thin(self, trial: Trial) -> bool:
         """Right, but for thin responses other than its own. How thin is thin may vary."""

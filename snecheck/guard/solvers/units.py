@@ -10,7 +10,7 @@ SCALE_FAULTS = {
 }
 
 
-def in_everyday_units(symptom: str, failures: Sequence[Trial]) -> list[Trial]:
+def in_everyday_units(symptom: str | None, failures: Sequence[Trial]) -> list[Trial]:
     """The failures with this symptom that no scaling can have caused."""
     return [t for t in failures if t.symptom == symptom and not t.case.scaled]
 

@@ -9,7 +9,14 @@ import pytest
 from guard_faulty import FAULTY, UNNAMED, pure_only, report_of
 from guard_faulty_wider import EVERY_FAULTY
 from guard_right import JIN, PEVI, all_equilibria, by_vertices, jin, lsvi
-from guard_right_wider import EVERY_RIGHT, HOEFFDING, UCBVI, Incremental, policy_iteration
+from guard_right_wider import (
+    EVERY_RIGHT,
+    HOEFFDING,
+    UCBVI,
+    Incremental,
+    policy_iteration,
+    value_iteration,
+)
 
 import snecheck
 from snecheck.guard.catalogue import set_up
@@ -88,6 +95,50 @@ def test_an_impossible_fault_is_not_named(kind, function, options, no_shrinking)
     assert {finding.fault for finding in report.findings} == {None}
 
 
+@pytest.mark.parametrize("respond", [lambda tied: tied / tied.sum(), np.flatnonzero])
+def test_another_way_with_ties_is_neither_the_first_nor_nash(respond, no_shrinking, monkeypatch):
+    def solve(leader, follower):
+        p = by_vertices(leader, follower)[0]
+        replies = p @ guard_right.unit_range(follower)
+        response = respond(replies > replies.max() - 1e-9)
+        return p, response if response.dtype == float else min(response, key=(p @ leader).item)
+
+    report = report_of("solver", solve, examples=100, max_size=4, scaling=False)
+    assert {finding.fault for finding in report.findings} == {None}
+
+
+def test_a_wrong_objective_is_not_a_failed_program(no_shrinking):
+    report = report_of("solver", lambda a, b: by_vertices(a + b, b)[:2], examples=200, max_size=4)
+    faults = {finding.fault for finding in report.findings}
+    assert None in faults and "failure-as-infeasible" not in faults
+
+
+def without_rare_moves(rewards, transitions, discount):
+    common = transitions * (transitions > 0.001)
+    return policy_iteration(rewards, common / common.sum(axis=-1, keepdims=True), discount)
+
+
+def small_supports(row, column):
+    return [(p, q) for p, q in all_equilibria(row, column) if np.count_nonzero(p > 1e-9) < 5]
+
+
+@pytest.mark.parametrize(
+    ("kind", "function", "options"),
+    [
+        ("planner", lambda *mdp: (None, value_iteration(*mdp, sweeps=50)[1]), {}),
+        ("planner", without_rare_moves, {}),
+        ("nash", small_supports, {"complete": True, "examples": 40, "max_size": 7}),
+    ],
+)
+def test_a_shortcut_that_everyday_games_forgive_is_caught(kind, function, options, no_shrinking):
+    assert report_of(kind, function, **options).verdict == "fail"
+
+
+def test_an_answer_with_too_many_axes_is_a_finding(no_shrinking):
+    deep = np.zeros([1] * 40)
+    assert report_of("planner", lambda *_: (deep, None), examples=2).findings[0].kind == "invalid"
+
+
 @pytest.mark.parametrize(("kind", "code", "options"), EVERY_RIGHT)
 def test_right_code_passes(kind, code, options):
     report = getattr(snecheck.testing, f"assert_{kind}")(code, examples=30, max_size=5, **options)
@@ -161,6 +212,12 @@ def test_distinct_faults_are_all_reported():
             "--offline --cap H-h --floor 0 --rewards regressed",
         ),
         ("learner", lsvi, JIN, ""),
+        (
+            "learner",
+            lambda *case: jin(*case, ridge=0.1, discount=0.99).astype(np.float32),
+            {},
+            "--cap H --floor none --rewards regressed --ridge 1/10 --discount 99/100",
+        ),
         ("agent", Incremental, {}, "--cap H --floor none --rewards regressed"),
         ("learner", FAULTY["bonus-form"][1], {}, None),
     ],

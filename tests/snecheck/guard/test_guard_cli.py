@@ -184,6 +184,21 @@ def test_the_saved_test_fails_until_the_code_is_fixed(solver, tmp_path, line):
     assert subprocess.run([sys.executable, "-B", saved], capture_output=True).returncode == 0
 
 
+def test_saved_tests_tell_files_of_the_same_name_apart(cli, tmp_path):
+    tests = []
+    for folder in ("old", "new"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "plan.py").write_text("def plan(r, p, discount): return None")
+        report = cli("guard", "planner", f"{folder}/plan.py:plan", "--examples", 1, "--json").json
+        tests.append(report["findings"][0]["test"] + "test_planner_invalid()")
+    (tmp_path / "old" / "plan.py").write_text(
+        "import snecheck\ndef plan(r, p, discount): raise snecheck.Skip"
+    )
+    exec(tests[0], {})
+    with pytest.raises(AssertionError, match="returned None"):
+        exec(tests[1], {})
+
+
 def test_saved_findings_are_replayed_first(cli, tmp_path):
     first = cli("guard", "solver", PURE_ONLY, "--examples", 30, "--out", "a/b", "--junit", "r.xml")
     assert "likely fault: pure-only" in first.out

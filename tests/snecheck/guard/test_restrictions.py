@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from guard_faulty import follower_scale, pure_only, report_of
-from guard_right import all_equilibria, by_vertices, lsvi, markov, pessimistic_by_vertices
+from guard_right import JIN, all_equilibria, by_vertices, jin, lsvi, markov, pessimistic_by_vertices
 from guard_right_wider import Refitting, policy_iteration, typed_by_vertices
 from places import ROOT, SUPPORT
 
@@ -160,6 +160,23 @@ def test_a_fault_of_the_values_does_not_explain_a_wrong_policy(known):
 
     report = report_of("planner", myopic_policy, known=known, examples=30)
     assert [finding.fault for finding in report.findings] == [None]
+
+
+def bonus_unless_greedy(features, rewards, steps, beta):
+    return jin(features, rewards, steps, beta, bonus=lambda b, u: b and b * np.sqrt(u) + u)
+
+
+@pytest.mark.parametrize(
+    ("kind", "code", "declared"),
+    [
+        ("solver", follower_scale, {"scaling": False}),
+        ("learner", bonus_unless_greedy, JIN | {"linear_bonus": 1}),
+    ],
+)
+def test_a_finding_is_not_replayed_once_it_is_declared_away(kind, code, declared, tmp_path):
+    options = {"examples": 60, "max_size": 4, "out": tmp_path}
+    assert report_of(kind, code, **options).verdict == "fail"
+    assert report_of(kind, code, **options, **declared).verdict == "pass"
 
 
 def test_a_discount_too_near_one_for_floats_is_refused():
