@@ -14,10 +14,11 @@ from snecheck.verify.exact.arrays import flatten, nest
 from snecheck.verify.exact.rationals import exact, whole_number
 from snecheck.verify.learners.settings import Settings
 from snecheck.verify.model.game import Game
-from snecheck.verify.model.game_data import game_from_dict, require_version
+from snecheck.verify.model.game_data import game_from_dict, require_keys, require_version
 from snecheck.verify.model.policies import Step, join_step
 
 _TABLES = ("q", "weights", "policy")
+_NUMBERS, _COUNTS = ("beta", "ridge", "epsilon", "eta"), ("precision", "episodes")
 
 
 def read_trace(path: FilePath) -> tuple[Header, Iterator[Record]]:
@@ -36,12 +37,13 @@ def _header(data: Any) -> Header:
     given = {key: value for key, value in data.items() if value is not None}
     if "game" not in given:
         raise InputError("a trace starts with a header, but the key 'game' is missing")
+    require_keys(data, ["game"], ["mode", "ties", "net", "seed", *_NUMBERS, *_COUNTS])
     if given.get("mode", "online") != "online":
         raise InputError(f"mode: only an online run has a trace, found {quoted(given['mode'])}")
     with at("game"):
         game = game_from_dict(given["game"])
-    numbers = {k: exact(given[k], k) for k in ("beta", "ridge", "epsilon", "eta") if k in given}
-    counts = {k: whole_number(given[k], k) for k in ("precision", "episodes") if k in given}
+    numbers = {k: exact(given[k], k) for k in _NUMBERS if k in given}
+    counts = {k: whole_number(given[k], k) for k in _COUNTS if k in given}
     checked = Settings(
         beta=numbers.get("beta", Fraction(0)),
         epsilon=Fraction(0) if given.get("net") == "none" else numbers.get("epsilon", Fraction(0)),
@@ -79,6 +81,7 @@ def _record(data: Any, game: Game, previous: int | None) -> Record:
         raise InputError(f"expected an object for one episode, found {quoted(data)}")
     if "game" in data and "steps" not in data:
         raise InputError("a second header; a trace holds one run")
+    require_keys(data, [], ["episode", "steps", *_TABLES])
     q, weights, policy = map(data.get, _TABLES)
     if "steps" not in data or q is weights is policy is None:
         raise InputError("an episode needs 'steps' and at least one of 'q', 'policy' and 'weights'")

@@ -285,6 +285,8 @@ def test_the_command(cli, path):
         (0, {"beta": -1}, "line 1: beta"),
         (0, {"ties": "best"}, "line 1: ties"),
         (0, {"mode": "offline"}, "line 1: mode"),
+        (0, {"episods": 99}, "line 1: unknown key 'episods'; did you mean 'episodes'?"),
+        (2, {"q": None, "Q": [[1]]}, "line 3: unknown key 'Q'; did you mean 'q'?"),
         (2, {"episode": 3}, "line 3: episode: expected 2, found 3"),
         (2, {"q": [[1]]}, "line 3: q: expected a list of 3"),
         (2, {"weights": [["x"] * 4] * 3}, "line 3: weights[0][0]"),
