@@ -50,7 +50,7 @@ class Diagnosis:
 
     def _fits(self, suspect: Suspect, trial: Trial) -> bool:
         if (key := (suspect, id(trial))) not in self._fitting:
-            self._fitting[key] = suspect.fits(trial), trial  # kept, so that its id stays its own
+            self._fitting[key] = suspect.explains(trial), trial  # kept, so its id stays its own
         return self._fitting[key][0]
 
     def _shown(self, trial: Trial) -> Suspect | None:

@@ -16,6 +16,7 @@ from snecheck.verify.model.kinds import AnyGame
 Array = NDArray[Any]
 
 LARGEST_NUMBER = 10**100  # products of a few such still fit in a float
+ACCIDENT = 2.0**-11  # a chance that rounding to three places loses
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,10 @@ class GuardCase(ABC):
     def other_numbers(self) -> list[float]:
         """Those that a reader meets beside the payoffs."""
         return []
+
+    def siblings(self) -> dict[str, Self]:
+        """Cases that a cache may mistake for this one, by what was changed."""
+        return {}
 
     def with_payoffs(self, player: int, payoffs: Array | float) -> Self:
         rewards = self.rewards.copy()
@@ -116,6 +121,12 @@ def without_states(transitions: Array, gone: slice) -> Array:
     left = np.delete(np.delete(transitions, gone, -3), gone, -1)
     left[..., 0] += np.delete(transitions, gone, -3)[..., gone].sum(axis=-1)
     return left
+
+
+def with_accidents(transitions: Array) -> Array:
+    """Transitions in which any move may, rarely, lead to the first state."""
+    risky: Array = transitions * (1 - ACCIDENT) + np.eye(transitions.shape[-1])[0] * ACCIDENT
+    return risky
 
 
 def likeliest(transitions: Array) -> Array:

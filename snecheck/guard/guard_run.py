@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, product, repeat
 from statistics import median
 from typing import Any
@@ -98,8 +98,23 @@ class GuardRun:
 
     def attempt_twice(self, case: GuardCase) -> Trial:
         """State that is left over from one call shows in the next."""
+        siblings = case.siblings() if max(case.actions) < SMALLEST_LARGE and not case.scaled else {}
         trial = self.attempt(case)
-        return self.attempt(case) if trial.passed else trial
+        for changed, sibling in siblings.items():
+            if trial.passed and self._is_stale(trial, sibling):
+                # The flaw is this case's, so that trying it again repeats both calls.
+                message = f"right here, but the next call, with {changed} in reverse order, "
+                message += "wrongly gets the same answer, as if from a cache"
+                return trial._replace(flaw=Flaw("wrong", "stale", message))
+            trial = self.attempt(case) if trial.passed else trial
+        return self.attempt(case) if trial.passed and not siblings else trial
+
+    def _is_stale(self, trial: Trial, sibling: GuardCase) -> bool:
+        """Whether the answer is repeated for a sibling, which the code can solve in other units."""
+        other = self.experiment(sibling)
+        if not other.flaw or other.call.answer != trial.call.answer:
+            return False
+        return self.experiment(replace(sibling, rewards=sibling.rewards / 2)).passed
 
     def experiment(self, case: GuardCase) -> Trial:
         """An attempt that counts as skipped if the case lies outside the restrictions."""
@@ -126,7 +141,7 @@ class GuardRun:
     def known_fault(self, trial: Trial) -> str | None:
         """The accepted fault that explains a failure, if one does."""
         return next(
-            (s.fault for s in self.suspects if s.fault in self.known and s.fits(trial)), None
+            (s.fault for s in self.suspects if s.fault in self.known and s.explains(trial)), None
         )
 
     def explore(

@@ -58,6 +58,10 @@ class Suspect(NamedTuple):
     fits: Callable[[Trial], bool]
     shown: bool = False
 
+    def explains(self, trial: Trial) -> bool:
+        """A stale trial holds a right answer, so a fault could fit it only by chance."""
+        return trial.symptom != "stale" and self.fits(trial)
+
 
 def numbers(answer: Any, what: str, *shapes: tuple[int, ...]) -> Array:
     """Part of an answer as a finite array, of one of the shapes if any are given."""

@@ -85,19 +85,24 @@ def in_float32(leader, follower):
     return p.astype(np.float32), np.int32(b), np.float32(value)
 
 
-def markov(rewards, transitions, stage=by_vertices, foresight=1):
+def markov_with_values(rewards, transitions, stage=by_vertices, foresight=1):
+    """The table of values ends in a row of zeros."""
     horizon, states = rewards.shape[1:3]
-    values, policy, responses = np.zeros(states), [], []
+    table, policy, responses = np.zeros((horizon + 1, states)), [], []
     for h in reversed(range(horizon)):
-        q = rewards[0, h] + foresight * (transitions[h] @ values)[..., None]
-        mixes, replies, values = zip(*map(stage, q, rewards[1, h]))
+        q = rewards[0, h] + foresight * (transitions[h] @ table[h + 1])[..., None]
+        mixes, replies, table[h] = zip(*map(stage, q, rewards[1, h]))
         policy.insert(0, mixes)
         responses.insert(0, replies)
-    return policy, responses
+    return policy, responses, table
+
+
+def markov(*game, **changes):
+    return markov_with_values(*game, **changes)[:2]
 
 
 def markov_pessimistic(rewards, transitions):
-    return markov(rewards, transitions, pessimistic_by_vertices)
+    return markov_with_values(rewards, transitions, pessimistic_by_vertices)
 
 
 def labelled_vertices(payoffs):
@@ -276,6 +281,7 @@ RIGHT = [  # the kind of guard, the function and what it declares
     ("solver", pessimistic_limit, {"ties": "pessimistic"}),
     ("solver", pessimistic_by_margin, {"ties": "pessimistic"}),
     ("solver", markov, {"markov": True}),
+    ("solver", markov_with_values, {"markov": True}),
     ("solver", markov_pessimistic, {"markov": True, "ties": "pessimistic"}),
     ("nash", all_equilibria, {"complete": True}),
     ("nash", by_supports, {"complete": True, "nondegenerate": True}),

@@ -16,6 +16,7 @@ from snecheck.guard.guard_case import (
     likeliest,
     pick,
     spans,
+    with_accidents,
     without_states,
 )
 from snecheck.guard.guards import UnsuitedError
@@ -27,7 +28,6 @@ from snecheck.verify.model.kinds import AnyGame
 from snecheck.verify.solvers.stackelberg import Solution, solve_game
 
 LEAST_DECAY = 1e-10  # 1 - discount in a user's game
-ACCIDENT = 2.0**-11  # a chance that rounding to three places loses
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +67,8 @@ class MDPCase(GuardCase):
             moves[0], moves[-1], moves[0, -1] = np.eye(states)[[0, -1, -1]]
             rewards[0], rewards[-1] = 0, 1
             rewards[0, -1] = -floor(1023 * discount / (1 - discount)) / 1024
-        elif shape < 0.55:  # a rare accident, which leads to the first state
-            moves = moves * (1 - ACCIDENT) + np.eye(states)[0] * ACCIDENT
+        elif shape < 0.55:
+            moves = with_accidents(moves)
         rewards = (rewards + pick(random, 0, 0, 0, 0, 2, -2, -2)) * pick(random, 1, 2, 4, 32)
         return cls(rewards[None] + 0.0, moves, discount)
 

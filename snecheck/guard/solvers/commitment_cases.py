@@ -44,6 +44,12 @@ class CommitmentCase(GuardCase):
     def follower_tables(self, stage: int) -> list[Table]:
         """Each type's exact payoffs."""
 
+    def siblings(self) -> dict[str, Self]:
+        return {
+            "the first player's rows": self.with_payoffs(0, self.rewards[0, ..., ::-1, :]),
+            "the second player's columns": self.with_payoffs(1, self.rewards[1, ..., ::-1]),
+        }
+
     def reductions(self) -> Iterator[Callable[[], Self]]:
         for player, count in enumerate(self.actions):
             yield from (partial(self.without_actions, player, gone) for gone in spans(count)[1:])

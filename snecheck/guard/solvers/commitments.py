@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -62,8 +62,8 @@ class Optimum:
 
     def judge(
         self, play: StatedPlay, tolerance: float, sign: int, where: Callable[[int], str]
-    ) -> float:
-        """Raise `Flaw`, or return what the play earns in the first stage.
+    ) -> Array:
+        """Raise `Flaw`, or return what the play earns in each stage.
 
         The pair is judged as it is given, since a float commitment may be rounded past a tie.
         """
@@ -94,7 +94,8 @@ class Optimum:
                     message = f"the leader counts on {sign * pay + 0:.10g}, but the follower can "
                     message += f"answer with a tie that gives it {sign * worst + 0:.10g}"
                     raise Flaw("wrong", "ties", where(s) + message)
-        return float(earned[0].sum())
+        by_stage: Array = earned.sum(axis=1)
+        return by_stage
 
     def _is_limit(self, stage: int, gains: Array, tied: Array, tolerance: float) -> bool:
         """Whether commitments as near as one likes force tied responses that earn the value."""
@@ -108,11 +109,13 @@ class Optimum:
         )
 
     def judge_values(
-        self, claims: Array, earned: float | None, tolerance: float, sign: int
+        self, claims: Array, earned: Array | None, tolerance: float, sign: int
     ) -> None:
-        """Claims for the first stages. The first may also be what the solver's own play earns."""
-        for s, (claim, due) in enumerate(zip((sign * claims).tolist(), self.values.tolist())):
-            miss = min(abs(claim - right) for right in (due, earned) if right is not None)
+        """Claims for the first stages: the value, or what the solver's own play earns."""
+        rights = zip(self.values, self.values if earned is None else earned)
+        padded = chain(rights, repeat((0, 0)))  # nothing is earned after the last step
+        for s, (claim, (due, own)) in enumerate(zip(sign * claims, padded)):
+            miss = min(abs(claim - due), abs(claim - own))
             if self.exceeds(miss - tolerance * abs(due), tolerance):
                 entry = f"entry {s} of the values" if len(claims) > 1 else "the value"
                 message = f"{entry} is {sign * due + 0:.10g}, not {sign * claim + 0:.10g}"

@@ -1,9 +1,11 @@
 """Seeded games for solvers: the shared generator's, in the sizes and units that break real code."""
 
+from math import frexp
+
 import numpy as np
 from numpy.random import Generator
 
-from snecheck.guard.guard_case import Array, pick
+from snecheck.guard.guard_case import Array, pick, with_accidents
 from snecheck.guard.restrictions import Restrictions
 from snecheck.guard.solvers.commitment_cases import MarkovCase, TypesCase
 from snecheck.guard.solvers.nash_facts import LISTED_SIZE
@@ -37,6 +39,11 @@ def markov_game(random: Generator, limits: Restrictions) -> MarkovCase:
     rewards = _everyday(random, rewards)
     # Shaping by a potential keeps the best policy, and magnifies any error in the values to come.
     potential = random.integers(-64, 65, (horizon, states)) // pick(random, 1, 16, 128)
+    if random.random() < 0.2:  # one action risks an accident, which matters as much as the rewards
+        moves[:, :, 0] = with_accidents(moves[:, :, 0])
+        rewards[0] /= 2 ** frexp(np.abs(rewards[0]).max())[1] * 32
+        potential[:] = -(side := pick(random, -64, 64))
+        potential[:, 0] = side
     rewards[0] += potential[..., None, None]
     rewards[0, :-1] -= np.einsum("hxay,hy->hxa", moves[:-1], potential[1:])[..., None]
     return limits.rescaled(random, MarkovCase(rewards, moves))
@@ -59,7 +66,10 @@ def typed_game(random: Generator, limits: Restrictions, types: int) -> TypesCase
 def large_game(random: Generator, size: int, family: str) -> MarkovCase:
     """With opposed interests, equilibria have large supports, which no enumeration finds early."""
     style = 2 if family == "degenerate" else "uniform"
-    leader, follower = dyadic_game(random, 1, 1, (size, size), style=style)[0][:, 0, 0]
+    actions = [size, size]
+    if family == "generic" and random.random() < 2 / 3:
+        actions[pick(random, 0, 1)] = int(random.integers(2, size))
+    leader, follower = dyadic_game(random, 1, 1, actions, style=style)[0][:, 0, 0]
     return MarkovCase.of_matrices(
         leader, follower / 16 - leader if family == "opposed" else follower
     )

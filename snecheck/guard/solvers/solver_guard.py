@@ -116,20 +116,25 @@ class SolverGuard(Guard[Any]):
         responses = choices(answer[1], "the response", (*stages, *types, columns), tolerance)
         return StatedPlay(commitments, responses.reshape(len(commitments), -1, columns))
 
+    def read_values(self, case: Any, answer: Any) -> Array:
+        """The leader's value. Beside a commitment, others such as the follower's may follow it."""
+        shapes = [(), (1,)] if self.returns == "value" else []
+        claims = numbers(answer, "the value", *shapes).ravel()
+        if not claims.size:
+            raise Flaw("invalid", "shape", "the value is an empty list")
+        return claims[:1]
+
     def judge(self, case: CommitmentCase, answer: Any, tolerance: float) -> None:
-        stages, sign = self.grids(case)[0], self.restrictions.sign
+        sign = self.restrictions.sign
         if self.returns == "value":
-            claims = numbers(answer, "the value", (), (1,), stages[1:], stages)
-            self.optimum(case).judge_values(claims.ravel(), None, tolerance, sign)
+            self.optimum(case).judge_values(self.read_values(case, answer), None, tolerance, sign)
             return
         earned = self.judge_play(case, self.read(case, answer, tolerance), tolerance)
         if self.returns == "all" and answer[2:]:
-            claims = numbers(answer[2], "the value").ravel()
-            if not claims.size:
-                raise Flaw("invalid", "shape", "the value is an empty list")
-            self.optimum(case).judge_values(claims[:1], earned, tolerance, sign)
+            claims = self.read_values(case, answer[2])
+            self.optimum(case).judge_values(claims, earned, tolerance, sign)
 
-    def judge_play(self, case: CommitmentCase, play: StatedPlay, tolerance: float) -> float:
+    def judge_play(self, case: CommitmentCase, play: StatedPlay, tolerance: float) -> Array:
         def where(stage: int) -> str:
             grid = self.grids(case)[0]
             return "at step {}, state {}, ".format(*divmod(stage, grid[1])) if grid else ""
@@ -150,6 +155,11 @@ class MarkovSolverGuard(SolverGuard):
 
     def grids(self, case: MarkovCase) -> tuple[Shape, Shape]:
         return (case.horizon, case.states), ()
+
+    def read_values(self, case: MarkovCase, answer: Any) -> Array:
+        steps, states = case.horizon, case.states
+        shapes = (steps, states), (steps + 1, states), (states,), (1,), ()
+        return numbers(answer, "the value", *shapes).ravel()
 
     def sizes(self, case: MarkovCase) -> tuple[int, ...]:
         return *case.actions, case.states

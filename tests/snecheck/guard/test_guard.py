@@ -2,6 +2,7 @@
 
 import sys
 from fractions import Fraction
+from functools import partial
 
 import guard_right
 import numpy as np
@@ -113,9 +114,23 @@ def test_a_wrong_objective_is_not_a_failed_program(no_shrinking):
     assert None in faults and "failure-as-infeasible" not in faults
 
 
-def without_rare_moves(rewards, transitions, discount):
-    common = transitions * (transitions > 0.001)
-    return policy_iteration(rewards, common / common.sum(axis=-1, keepdims=True), discount)
+def without_rare_moves(solve):
+    def rounding(rewards, transitions, *rest):
+        common = transitions * (transitions > 0.001)
+        return solve(rewards, common / common.sum(axis=-1, keepdims=True), *rest)
+
+    return rounding
+
+
+def nearly_square(axis):
+    """It loses the actions that one player has beyond five more than the other."""
+
+    def solve(leader, follower):
+        kept = range(min(leader.shape[axis], leader.shape[1 - axis] + 5))
+        p, response = guard_right.by_linprog(leader.take(kept, axis), follower.take(kept, axis))
+        return np.pad(p, (0, len(leader) - len(p))), response.argmax()
+
+    return solve
 
 
 def small_supports(row, column):
@@ -126,12 +141,55 @@ def small_supports(row, column):
     ("kind", "function", "options"),
     [
         ("planner", lambda *mdp: (None, value_iteration(*mdp, sweeps=50)[1]), {}),
-        ("planner", without_rare_moves, {}),
+        ("planner", without_rare_moves(policy_iteration), {}),
+        ("solver", without_rare_moves(guard_right.markov), {"markov": True}),
+        *(("solver", nearly_square(axis), {"examples": 120, "max_size": 12}) for axis in (0, 1)),
         ("nash", small_supports, {"complete": True, "examples": 40, "max_size": 7}),
     ],
 )
 def test_a_shortcut_that_everyday_games_forgive_is_caught(kind, function, options, no_shrinking):
     assert report_of(kind, function, **options).verdict == "fail"
+
+
+@pytest.mark.parametrize("part", [0, slice(-1), slice(None)])
+def test_every_entry_of_a_markov_solvers_values_is_judged(part, no_shrinking):
+    def solve(*game, slip=0):
+        policy, responses, table = guard_right.markov_with_values(*game)
+        table[part].flat[-1] += slip * (table[part].size > 1)
+        return policy, responses, table[part]
+
+    options = {"markov": True, "examples": 20, "scaling": False}
+    assert report_of("solver", solve, **options).verdict == "pass"
+    [finding] = report_of("solver", partial(solve, slip=1), **options).findings
+    assert "of the values is" in finding.message
+
+
+def cached(players, size):
+    """A solver that remembers its last answers by these players' payoffs."""
+    answers = {}
+
+    def solve(*game):
+        key = str([game[player].tolist() for player in players])
+        answers[key] = answers.get(key) or by_vertices(*game)
+        if len(answers) > size:
+            del answers[next(iter(answers))]
+        return answers[key]
+
+    return solve
+
+
+@pytest.mark.parametrize("size", [1, 1000])
+@pytest.mark.parametrize("player", [0, 1])
+def test_a_cache_that_ignores_a_player_is_caught_and_replayed(player, size, no_shrinking, tmp_path):
+    options = {"max_size": 5, "out": tmp_path}
+    findings = report_of("solver", cached([player], size), examples=100, **options).findings
+    [stale] = [finding for finding in findings if "from a cache" in finding.message]
+    assert stale.fault is None
+    with pytest.raises(AssertionError, match="from a cache"):
+        run_pasted(stale.test, cached([player], size))
+    again = report_of("solver", cached([player], size), examples=1, **options)
+    assert stale.case in [finding.case for finding in again.findings]
+    snecheck.testing.assert_solver(cached([0, 1], size), examples=40, **options)
 
 
 def test_an_answer_with_too_many_axes_is_a_finding(no_shrinking):
