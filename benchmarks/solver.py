@@ -78,7 +78,7 @@ def row(kind, size):
 
 def start_up():
     example = Path(__file__).parents[1] / "examples" / "unattained.json"
-    commands = (["-m", "snecheck", "solve", example], ["-c", "import numpy"])
+    commands = (["-P", "-m", "snecheck", "solve", example], ["-c", "import numpy"])
     best = [np.inf, np.inf]
     for _ in range(10):
         for i, arguments in enumerate(commands):
