@@ -16,6 +16,8 @@ from ..language.blame import is_library
 
 _TESTS_OF_KIND = {"isinstance", "type", "hasattr", "getattr", "id", "isscalar"}
 _KIND_ATTRIBUTES = {"__class__", "isscalar"}
+# From 3.14, Python itself compiles a test with `is` into a call such as `all(...)`.
+_NEVER_A_NUMBER = {"None", "tuple", "list", "set", repr(all), repr(any)}
 
 Calls = dict[int, tuple[CodeType, Mapping[str, Any]]]  # by the code's id: it, and its globals
 
@@ -64,7 +66,6 @@ def _telling(previous: Instruction, instruction: Instruction) -> str:
     if operation in ("LOAD_ATTR", "LOAD_METHOD") and name in _KIND_ATTRIBUTES:
         return f"`{name}`"
     if operation == "IS_OP":
-        is_none = (previous.opname, previous.argval) == ("LOAD_CONST", None)
-        is_pythons_own = previous.opname == "LOAD_COMMON_CONSTANT"  # 3.14 writes one for `all(...)`
-        return "" if is_none or is_pythons_own else "`is`"
+        constant = previous.opname in ("LOAD_CONST", "LOAD_COMMON_CONSTANT")
+        return "" if constant and previous.argrepr in _NEVER_A_NUMBER else "`is`"
     return {"MATCH_CLASS": "a class pattern", "PUSH_EXC_INFO": "`try` or `with`"}.get(operation, "")
