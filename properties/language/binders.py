@@ -88,10 +88,13 @@ class Implies:
     __bool__ = Comparison.__bool__
 
 
+def _sides(condition: Any) -> tuple[Any, ...]:
+    return (condition.left, condition.right) if isinstance(condition, Comparison) else (condition,)
+
+
 def _is_plain(condition: Any) -> bool:
     """Whether it is one comparison of numbers or a bool, and so holds no unknown of a proof."""
-    sides = (condition.left, condition.right) if isinstance(condition, Comparison) else (condition,)
-    return all(isinstance(side, Value | float | np.generic) for side in sides)
+    return all(isinstance(side, Value | float | np.generic) for side in _sides(condition))
 
 
 class _Both(list[Assertion]):
@@ -151,7 +154,6 @@ def If(condition: Any, then: Any, otherwise: Any) -> Any:
     """A choice between two numbers, on a condition such as `h < H`."""
     if isinstance(condition, np.ndarray) and condition.ndim:
         raise TypeError("If takes one condition; choose entry by entry with numpy.where")
-    sides = (condition.left, condition.right) if isinstance(condition, Comparison) else (condition,)
-    if (abstract := symbolic_among(*sides)) is not None:
+    if (abstract := symbolic_among(*_sides(condition))) is not None:
         return abstract.apply("if", condition, then, otherwise)
     return then if is_true(condition) else otherwise

@@ -9,12 +9,7 @@ from ..errors import InputError, OutOfTimeError
 from ..exact.rationals import text, texts
 from ..exact.tables import Table
 from ..model.bayesian import BayesianGame
-from ..model.discounted import (
-    EndlessGame,
-    MarkovGame,
-    discounted,
-    steps_and_discount,
-)
+from ..model.discounted import EndlessGame, MarkovGame, discounted, steps_and_discount
 from ..model.kinds import AnyGame
 from ..model.policies import q_table
 from ..model.stages import Stage, Ties

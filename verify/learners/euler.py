@@ -22,10 +22,8 @@ _Seen = dict[int, int]  # how often each next state has followed one (h, x, a)
 
 
 def read_target(game: Game, step: int, state: int) -> tuple[int, int]:
-    last = plain_game(game, JOB).horizon - 1
-    return whole_number(step, "step", maximum=last), whole_number(
-        state, "state", maximum=game.states - 1
-    )
+    step = whole_number(step, "step", maximum=plain_game(game, JOB).horizon - 1)
+    return step, whole_number(state, "state", maximum=game.states - 1)
 
 
 def euler(

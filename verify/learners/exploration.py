@@ -134,10 +134,8 @@ def with_rewards(game: Game, rewards: Sequence[Sequence[Fraction]]) -> Game:
 
 def value_error(game: Game, estimated: Game, player: int) -> Fraction:
     """The supremum over all policies of |estimated value - true value|, for one player."""
-    if plain_game(game, JOB).actions != plain_game(estimated, JOB).actions or (
-        game.moves,
-        game.start,
-    ) != (estimated.moves, estimated.start):
+    true, other = plain_game(game, JOB), plain_game(estimated, JOB)
+    if (true.actions, true.moves, true.start) != (other.actions, other.moves, other.start):
         raise InputError("value_error: the two games may differ only in their rewards")
     player = whole_number(player, "player", maximum=game.followers)
 

@@ -61,11 +61,8 @@ class ParameterGrid:
     epsilon: Fraction
 
     def __post_init__(self) -> None:
-        for name in (
-            "weight_bound",
-            "gram_bound",
-            "epsilon",
-        ):  # the quotient of two ints is a float
+        # As fractions, since the quotient of two ints is a float.
+        for name in ("weight_bound", "gram_bound", "epsilon"):
             object.__setattr__(self, name, Fraction(1) * number(getattr(self, name)))
         if self.epsilon <= 0 or min(self.weight_bound, self.gram_bound) < 0:
             raise InputError("a grid needs a positive epsilon, and bounds that are not negative")

@@ -60,19 +60,18 @@ class Commitment:
         leader, self.scale = tables[0].integers
         follower, self.follower_scale = tables[1].integers
         self.search = Search(list(zip(*leader)), follower, masses, deadline)
-        self.many_actions = len(leader) > FEW_ACTIONS or len(leader[0]) > FEW_ACTIONS
         self.pessimistic = ties == "pessimistic"
         self.thin: dict[int, Multipliers] = {}  # actions whose regions have no interior
         self.missed: dict[int, Program] = {}  # those whose optimum is the value, but earns less
 
     def solve(self, within: Fraction) -> StageAnswer:
         search = self.search
-        if search.masses is None and self.many_actions:
-            found = at_ceiling(search.gains, search.tops, search.follower, self.pessimistic)
-            if found:
-                rows, reply = found
-                pay = len(rows) * search.gains[reply][rows[0]]
-                return self._answer(dict.fromkeys(rows, 1), len(rows), reply, pay)
+        if search.masses is None and (
+            found := at_ceiling(search.gains, search.tops, search.follower, self.pessimistic)
+        ):
+            rows, reply = found
+            pay = len(rows) * search.gains[reply][rows[0]]
+            return self._answer(dict.fromkeys(rows, 1), len(rows), reply, pay)
         try:
             best = self._attaining() if self.pessimistic else self.search.best()
         except OutOfTimeError:

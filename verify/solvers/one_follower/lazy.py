@@ -10,7 +10,7 @@ from ...exact.tables import Table
 from ...model.stages import Stage, StageAnswer, Ties
 from .confirmation import confirm_mixed, confirm_pure, even_answer
 from .float_search import BATCHED_ACTIONS, OPPOSED, ZERO_SUM, FloatGame, alignment
-from .obvious import FEW_ACTIONS, at_ceiling
+from .obvious import at_ceiling
 
 SMALLEST, LARGEST = 2.0**-200, 2.0**200  # the sizes of tables that are computed with in floats
 
@@ -36,9 +36,7 @@ def solve_lazily(
             ceilings, action = _propose_on_numpy(game, deadline)
         else:
             ceilings = _first_ceilings(game)
-            if (size > FEW_ACTIONS or width > FEW_ACTIONS) and (
-                found := at_ceiling(game.gains, ceilings, follower.rows, ties == "pessimistic")
-            ):
+            if found := at_ceiling(game.gains, ceilings, follower.rows, ties == "pessimistic"):
                 return even_answer(game, *found, unit)
             action = game.search(ceilings, deadline)
             if action is None and game.large and game.alignment > ZERO_SUM:

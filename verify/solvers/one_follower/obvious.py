@@ -26,7 +26,10 @@ def at_ceiling(
     """Rows whose even mix earns the highest bound, if several programs share it, and the reply.
 
     Where payoffs repeat so, there often are some, and the simplex would stall on its way there.
+    Small games are left to the simplex.
     """
+    if len(ceilings) <= FEW_ACTIONS and len(gains[0]) <= FEW_ACTIONS:
+        return None
     top = max(ceilings)
     if ceilings.count(top) == 1:
         return None
