@@ -106,7 +106,7 @@ def bad_vector(row, column):
 def pivot_hang(row, column):
     while len(row) >= 18 and row[0, 0] > 0:
         pass
-    return lemke_howson(row, column) if len(row) > 5 else by_supports(row, column)
+    return lemke_howson(row, column) if max(row.shape) > 5 else by_supports(row, column)
 
 
 def trivial_game_raises(row, column):

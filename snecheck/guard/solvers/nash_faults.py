@@ -1,11 +1,13 @@
 """The known faults of Nash solvers, and how to tell each from its answers."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
+from snecheck.guard.solvers.commitment_cases import MarkovCase
 from snecheck.guard.solvers.nash_facts import is_degenerate
-from snecheck.guard.solvers.units import SCALE_FAULTS, in_everyday_units, scale_suspects
+from snecheck.guard.solvers.units import SCALE_FAULTS, scale_suspects
 from snecheck.guard.trials import Attempt, Suspect, Trial
 
 NASH_FAULTS = {
@@ -44,11 +46,16 @@ def nash_suspects(attempt: Attempt, failures: Sequence[Trial]) -> list[Suspect]:
             trial.symptom == "none" and not is_degenerate(trial.case) and found_when_nudged(trial)
         )
 
+    @cache
+    def none_without_ties(case: MarkovCase) -> bool:
+        """In everyday units, so that scaling is not the cause."""
+        return not is_degenerate(case) and attempt(case.unscaled(0, 1)).symptom == "none"
+
     def vertex_none(trial: Trial) -> bool:
         return (
             trial.symptom == "none"
             and is_degenerate(trial.case)
-            and all(is_degenerate(other.case) for other in in_everyday_units("none", failures))
+            and not any(none_without_ties(t.case) for t in failures if t.symptom == "none")
             and found_when_nudged(trial)
         )
 

@@ -102,7 +102,11 @@ def test_a_strategy_that_never_returns_is_stopped_too(cli):
 def test_a_stopped_campaign_resumes_to_the_same_result(cli, lemma, whole, stop):
     command = [sys.executable, "-m", "snecheck", *COMMAND, "--jobs", "2", "--out", "out"]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's & ignores it
     ) as run:
         wait_until(finished_shards)
         children = psutil.Process(run.pid).children()

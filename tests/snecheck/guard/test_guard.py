@@ -28,7 +28,8 @@ from snecheck.guard.trials import CannotJudge
 RARE = dict.fromkeys(
     ("failure-as-infeasible", "leader-scale", "thin-region-lost", "floor-missing"), 200
 )
-RARE |= {"rounding-drops-support": 100, "trivial-game-raises": 100, "pivot-hang": 160}
+RARE |= {"trivial-game-raises": 100, "pivot-hang": 160}
+RARE["rounding-drops-support"] = 400  # where it shows depends on the processor
 
 
 @pytest.fixture
