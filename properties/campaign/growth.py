@@ -23,10 +23,10 @@ def _rate(name: str, grows: str, worst: dict[Fraction, Fraction]) -> Rate:
     if worst[max(worst)] == LARGEST:
         return Rate(name, grows, {}, None, growing=True)
     finite = {size: ratio for size, ratio in worst.items() if ratio < LARGEST}
-    searched = {size: finite[size] for size in on_ladder(finite)}
+    searched = on_ladder(finite)
     if len(searched) < ENOUGH_SIZES:
         return Rate(name, grows, searched, None, growing=False)
-    fit = growth(finite)
+    fit = growth(searched)
     return Rate(name, grows, searched, round(fit.exponent, 2), fit.growing)
 
 

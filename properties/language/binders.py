@@ -1,7 +1,8 @@
 """For all, a sum and a mean. On a drawn case they are loops; in a proof they build a term."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
 from typing import Any
@@ -11,13 +12,13 @@ import numpy as np
 from snecheck.verify.exact.reals import Value
 from snecheck.verify.exact.scalars import total
 from snecheck.verify.exact.steering import is_steering
-from snecheck.verify.exact.symbolic import symbolic_among
+from snecheck.verify.exact.symbolic import Symbolic, symbolic_among
 from snecheck.verify.exact.tables import Vector
 from snecheck.verify.toolkit.distributions import probabilities
 from snecheck.verify.toolkit.laws import Law
 
 from .hypotheses import current_listener
-from .snapshots import snapshot
+from .snapshots import Moment
 from .statements import (
     UNNAMED,
     Assertion,
@@ -31,8 +32,6 @@ from .statements import (
 )
 from .variables import variable_names
 
-_PASSING: Any = (Iterator, MappingView)  # domains that may be gone or changed by the time of use
-
 
 @dataclass(frozen=True)
 class Range:
@@ -45,21 +44,49 @@ class Range:
         return iter(range(self.first, self.last + 1))
 
 
+def unknown_in(domain: Any) -> Symbolic | None:
+    """In a proof: the domain, or an end of it, if that is an unknown."""
+    return symbolic_among(*((domain.first, domain.last) if isinstance(domain, Range) else [domain]))
+
+
+def _lasting(domain: Any) -> Any:
+    """A domain that would be gone or changed by the time of use becomes a list."""
+    if isinstance(domain, Iterator):
+        used = current_listener().used_up
+        if id(domain) in used:
+            raise TypeError("this domain is an iterator that has been used up; make it a list")
+        used[id(domain)] = domain
+    return [*domain] if isinstance(domain, Iterator | MappingView) else domain
+
+
 class All(Quantified):
     """`All(domain, ..., body)`: the body holds for one element of each domain, whichever."""
 
     def __init__(self, *domains_then_body: Any) -> None:
-        *domains, self.body = map(snapshot, domains_then_body)
+        self.moment = Moment()
+        *domains, self.body = map(self.moment.kept, list(map(_lasting, domains_then_body)))
         if not domains or not callable(self.body):
             raise TypeError("All takes domains and then a function, as in All(xs, lambda x: ...)")
-        self.domains = [[*each] if isinstance(each, _PASSING) else each for each in domains]
+        self.domains = domains
 
     def instances(self) -> Iterator[tuple[Point, Assertion]]:
+        if self.moment.objects:
+            return self._at_its_moment()
         return ((point, self.body(*point)) for point in product(*self.domains))
+
+    def _at_its_moment(self) -> Iterator[tuple[Point, Assertion]]:
+        found = []
+        try:
+            with self.moment:
+                for point in product(*self.domains):
+                    found.append((point, settled(self.body(*point))))
+        finally:  # an error counts only if the reader gets that far
+            yield from found
 
     def name_of(self, point: Point) -> str:
         names = variable_names(self.body, len(point))
-        return ", ".join(f"{name} = {x}" if name else str(x) for name, x in zip(names, point))
+        text = ", ".join(f"{name} = {x}" if name else str(x) for name, x in zip(names, point))
+        return re.sub(" at 0x[0-9a-fA-F]+>", ">", text)  # an address differs from run to run
 
 
 @dataclass(frozen=True)
@@ -68,18 +95,23 @@ class Implies:
 
     condition: Assertion
     conclusion: Assertion | Callable[[], Assertion]
+    moment: Moment = field(default_factory=Moment, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         condition, conclusion = settled(self.condition), self.conclusion
         if not isinstance(conclusion, Iterator):
-            conclusion = snapshot(conclusion)
+            conclusion = self.moment.kept(conclusion)
         elif _is_plain(condition):  # a generator cannot be copied, so it is run now or never
             conclusion = settled(conclusion) if is_true(condition) else []
         object.__setattr__(self, "condition", condition)
         object.__setattr__(self, "conclusion", conclusion)
 
     def concluded(self) -> Assertion:
-        return self.conclusion() if callable(self.conclusion) else self.conclusion
+        if not callable(self.conclusion):
+            return self.conclusion
+        with self.moment:
+            conclusion = self.conclusion()
+            return settled(conclusion) if self.moment.objects else conclusion
 
     def __iter__(self) -> Iterator[Assertion]:
         if is_true(self.condition):
@@ -93,8 +125,14 @@ def _sides(condition: Any) -> tuple[Any, ...]:
 
 
 def _is_plain(condition: Any) -> bool:
-    """Whether it is one comparison of numbers or a bool, and so holds no unknown of a proof."""
-    return all(isinstance(side, Value | float | np.generic) for side in _sides(condition))
+    """Whether it only compares numbers, and so holds no unknown of a proof."""
+    if isinstance(condition, All) and any(unknown_in(d) is not None for d in condition.domains):
+        return False
+    if isinstance(condition, Comparison):
+        return all(map(_is_plain, _sides(condition)))
+    if isinstance(condition, All | list | tuple | np.ndarray):
+        return all(map(_is_plain, getattr(condition, "flat", condition)))
+    return isinstance(condition, Value | float | np.generic)
 
 
 class _Both(list[Assertion]):
@@ -111,10 +149,9 @@ def Between(low: Any, value: Any, high: Any, name: str = UNNAMED) -> Assertion:
 
 def Sum(domain: Iterable[Any], term: Callable[[Any], Any]) -> Any:
     """The sum of `term(i)` over the domain."""
-    ends = (domain.first, domain.last) if isinstance(domain, Range) else (domain,)
-    if (abstract := symbolic_among(*ends)) is not None:
+    if (abstract := unknown_in(domain)) is not None:
         return abstract.apply("sum", domain, term)
-    return total([term(element) for element in domain])
+    return total([term(element) for element in _lasting(domain)])
 
 
 def Mean(distribution: Any, term: Callable[[Any], Any]) -> Any:

@@ -23,6 +23,7 @@ class Listener:
     def __enter__(self) -> Self:
         self.form, self.took_chance = None, False
         self.names_heard: dict[tuple[str, Form | None], None] = {}
+        self.used_up: dict[int, object] = {}  # the iterators that were domains, by their `id`
         self._token = _LISTENER.set(self)
         return self
 

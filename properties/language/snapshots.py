@@ -1,20 +1,24 @@
 """Copies that keep a value as it is now, whatever a lemma goes on to do."""
 
+import sys
 from collections import deque
 from collections.abc import Callable
 from copy import copy
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from operator import is_
-from types import CellType, FunctionType
+from types import CellType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from snecheck.verify.model.kinds import AnyGame
 
-_CHANGEABLE = (FunctionType, np.ndarray, list, tuple, dict, set, deque, partial)
+from .blame import is_library
+from .models import Model
+
+_COPIED = (FunctionType, MethodType, np.ndarray, list, tuple, dict, set, deque, partial)
 _PLAIN = frozenset({int, Fraction, float, bool, str})
 
 
@@ -48,59 +52,107 @@ def with_attributes(record: Any, convert: Callable[[Any], Any]) -> Any:
     return other
 
 
-def snapshot(value: Any, copies: dict[int, Any] | None = None) -> Any:
-    """An array, a collection or a function's own variables as they stand, at any depth.
+class Moment:
+    """Values as they stand now, at any depth.
 
     An assertion is decided after the lemma has returned. Without this, each one that was made in a
-    loop would speak of the last turn. `copies` holds what has been copied so far, by its `id`.
+    loop would speak of the last turn. Arrays, collections and a function's variables are copied.
+    An object of the user's may be a key, so it stays itself: it has the attributes of this moment
+    again within `with moment:`.
     """
-    if not isinstance(value, _CHANGEABLE):
-        return value
-    copies = {} if copies is None else copies
-    if id(value) not in copies:
-        copies[id(value)] = _copied(value, copies)
-    return copies[id(value)]
 
+    def __init__(self) -> None:
+        self._copies: dict[int, Any] = {}  # by the original's `id`
+        self.objects: list[tuple[Any, dict[str, Any]]] = []  # each with its other attributes
 
-def _copied(value: Any, copies: dict[int, Any]) -> Any:
-    if isinstance(value, FunctionType):
-        return _with_own_variables(value, copies)
-    if isinstance(value, partial):
-        given = snapshot(value.args, copies), snapshot(value.keywords, copies)
-        return partial(snapshot(value.func, copies), *given[0], **given[1])
-    if isinstance(value, tuple):
-        if _PLAIN.issuperset(map(type, value)):
+    def __enter__(self) -> None:
+        self.objects = [(each, _exchange(each, attributes)) for each, attributes in self.objects]
+
+    def __exit__(self, *_: object) -> None:
+        self.__enter__()
+
+    def kept(self, value: Any) -> Any:
+        if not _may_change(type(value)):
             return value
-        items = [snapshot(item, copies) for item in value]
-        return value if all(map(is_, items, value)) else tuple.__new__(type(value), items)
-    own = copies[id(value)] = copy(value)  # first, as a collection may hold itself
-    if isinstance(value, dict | list | deque):
-        keyed = isinstance(value, dict)
-        if not _PLAIN.issuperset(map(type, own.values() if keyed else own)):
-            for key, item in [*(own.items() if keyed else enumerate(own))]:
-                own[key] = snapshot(item, copies)
-    return own
+        if id(value) not in self._copies:
+            self._copies[id(value)] = self._copied(value)
+        return self._copies[id(value)]
+
+    def _copied(self, value: Any) -> Any:
+        if isinstance(value, FunctionType):
+            return self._with_own_variables(value)
+        if isinstance(value, MethodType):
+            return MethodType(value.__func__, self.kept(value.__self__))
+        if isinstance(value, partial):
+            return partial(
+                self.kept(value.func), *self.kept(value.args), **self.kept(value.keywords)
+            )
+        if isinstance(value, tuple):
+            if _PLAIN.issuperset(map(type, value)):
+                return value
+            items = list(map(self.kept, value))
+            return value if all(map(is_, items, value)) else tuple.__new__(type(value), items)
+        # It is listed before its parts, among which it may be.
+        own = self._copies[id(value)] = copy(value) if isinstance(value, _COPIED) else value
+        if own is value:
+            self.objects.append((own, {k: self.kept(v) for k, v in _attributes(own).items()}))
+        elif isinstance(value, dict | list | deque):
+            keyed = isinstance(value, dict)
+            if not _PLAIN.issuperset(map(type, own.values() if keyed else own)):
+                for key, item in [*(own.items() if keyed else enumerate(own))]:
+                    own[key] = self.kept(item)
+        return own
+
+    def _with_own_variables(self, function: FunctionType) -> FunctionType:
+        if not (function.__closure__ or function.__defaults__ or function.__kwdefaults__):
+            return function
+        closure = tuple(map(self._own_cell, function.__closure__ or ()))
+        defaults = self.kept(function.__defaults__)
+        own = FunctionType(
+            function.__code__, function.__globals__, function.__name__, defaults, closure
+        )
+        own.__kwdefaults__, own.__dict__ = self.kept(function.__kwdefaults__), function.__dict__
+        return own
+
+    def _own_cell(self, cell: CellType) -> CellType:
+        if id(cell) not in self._copies:
+            try:
+                value = cell.cell_contents
+            except ValueError:  # the variable is assigned later
+                return cell
+            self._copies[id(cell)] = own = CellType()  # first, as a function may call itself
+            own.cell_contents = self.kept(value)
+        found: CellType = self._copies[id(cell)]
+        return found
 
 
-def _with_own_variables(function: FunctionType, copies: dict[int, Any]) -> FunctionType:
-    if not (function.__closure__ or function.__defaults__ or function.__kwdefaults__):
-        return function
-    closure = tuple([_own_cell(cell, copies) for cell in function.__closure__ or ()])
-    defaults = snapshot(function.__defaults__, copies)
-    own = FunctionType(
-        function.__code__, function.__globals__, function.__name__, defaults, closure
-    )
-    own.__kwdefaults__, own.__dict__ = snapshot(function.__kwdefaults__, copies), function.__dict__
-    return own
+def snapshot(value: Any) -> Any:
+    """An array or a collection as it stands."""
+    return Moment().kept(value) if isinstance(value, _COPIED) else value
 
 
-def _own_cell(cell: CellType, copies: dict[int, Any]) -> CellType:
-    if id(cell) not in copies:
-        try:
-            value = cell.cell_contents
-        except ValueError:  # the variable is assigned later
-            return cell
-        copies[id(cell)] = own = CellType()  # first, as a function may call itself
-        own.cell_contents = snapshot(value, copies)
-    found: CellType = copies[id(cell)]
-    return found
+@lru_cache(maxsize=256)
+def _may_change(kind: Any) -> bool:
+    """A model stands for one case, so it does not change, but for what it remembers."""
+    if issubclass(kind, (*_COPIED, SimpleNamespace)):
+        return True
+    if issubclass(kind, (Model, type)) or kind.__module__ in sys.stdlib_module_names:
+        return False
+    return not is_library(getattr(sys.modules.get(kind.__module__), "__file__", None) or "")
+
+
+def _attributes(value: Any) -> dict[str, Any]:
+    state: Any = object.__getstate__(value)
+    in_dict, in_slots = state if isinstance(state, tuple) else (state, {})
+    return {**(in_dict or {}), **in_slots}
+
+
+def _exchange(value: Any, attributes: dict[str, Any]) -> dict[str, Any]:
+    """Give it these attributes, and return those that it had."""
+    before = _attributes(value)
+    for name in before.keys() - attributes.keys():
+        object.__delattr__(value, name)
+    for name, attribute in attributes.items():
+        if name not in before or before[name] is not attribute:
+            object.__setattr__(value, name, attribute)
+    return before

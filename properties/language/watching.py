@@ -10,8 +10,9 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from inspect import CO_OPTIMIZED
+from itertools import islice
 from types import CodeType, FrameType, GeneratorType, TracebackType
 from typing import Any
 
@@ -21,6 +22,7 @@ from snecheck.verify.exact.reals import inexact
 
 from .binders import All, Implies
 from .blame import is_library
+from .source_marks import Marks, marks_in
 from .statements import Comparison, Statement
 
 _EXACT = ("ceil", "floor", "trunc", "comb", "perm", "factorial", "gcd", "lcm", "isqrt", "prod")
@@ -32,6 +34,7 @@ _ROUNDING = {
 }
 _ASSERTIONS = (Comparison, All, Implies, Statement)
 _OVERFLOWS = "a numpy integer here can overflow; convert it with int()"
+_NO_BOOL = "a list of assertions is always true to `and`, `all` and `if`; join them in one list"
 
 _is_library = lru_cache(maxsize=None)(is_library)
 
@@ -42,6 +45,7 @@ class Watch:
     def __init__(self, events: int) -> None:
         self._events = events
         self._slip: TypeError | None = None
+        self._marks = cache(marks_in)
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -62,12 +66,19 @@ class Watch:
         if self._events <= 0 or self._slip:
             sys.setprofile(None)
         elif _is_users(frame):
-            if event == "return" and not _looks(frame):
-                self._blame(frame, _held_float(frame, given))
+            if event == "return":
+                marks = self._marks(frame.f_code.co_filename)
+                self._blame(frame, _lost_within(frame, marks))
+                self._blame(frame, None if _looks(frame) else _held_float(frame, given))
             elif event == "c_call" and given in _ROUNDING:
                 self._blame(frame, inexact(f"math.{given.__name__}(...)"))
-        elif event == "return" and (caller := frame.f_back) and _is_users(caller):
-            self._blame(caller, _slip_in_call(caller, frame, given))
+        if event == "return" and (caller := frame.f_back) and _is_users(caller):
+            if not _is_users(frame):
+                self._blame(caller, _slip_in_call(caller, frame, given))
+            if _makes_assertion(frame) or _is_list_of_assertions(given):
+                position = next(islice(caller.f_code.co_positions(), caller.f_lasti // 2, None))
+                if position in self._marks(caller.f_code.co_filename).tested_calls:
+                    self._blame(caller, TypeError(_NO_BOOL))
 
     def _overflowed(self, *_: Any) -> None:
         """Even `x <= n` multiplies, if x is a `Fraction`. Our own float guesses may overflow."""
@@ -110,9 +121,31 @@ def _slip_in_call(user: FrameType, called: FrameType, result: Any) -> TypeError 
         return _held_float(called, result)
     if name in ("all", "any") and isinstance(called.f_locals.get("a"), GeneratorType):
         return TypeError(f"numpy's {name} is true of every generator; use Python's own")
-    made = name == "__init__" and isinstance(called.f_locals.get("self"), _ASSERTIONS)
-    if (made or name == "Between") and _discards(user.f_code, user.f_lasti):
+    if _makes_assertion(called) and _discards(user.f_code, user.f_lasti):
         return TypeError("this assertion would be ignored; return it or yield it")
+    return None
+
+
+def _makes_assertion(frame: FrameType) -> bool:
+    name = frame.f_code.co_name
+    made = name == "__init__" and isinstance(frame.f_locals.get("self"), _ASSERTIONS)
+    return made or name == "Between"
+
+
+def _is_list_of_assertions(value: Any) -> bool:
+    return type(value) in (list, tuple) and any(
+        isinstance(each, _ASSERTIONS) or _is_list_of_assertions(each) for each in value[:1]
+    )
+
+
+def _lost_within(frame: FrameType, marks: Marks) -> TypeError | None:
+    code = frame.f_code
+    for name in code.co_freevars if code.co_name == "<genexpr>" else ():
+        if (code.co_firstlineno, name) in marks.stored_generators:
+            return TypeError(f"this generator would see only the last {name}; make it a list")
+    for line, name in marks.tested_names:
+        if line == frame.f_lineno and _is_list_of_assertions(frame.f_locals.get(name)):
+            return TypeError(_NO_BOOL)
     return None
 
 

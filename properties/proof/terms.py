@@ -17,10 +17,10 @@ from typing import Any, NoReturn, TypeVar, cast
 import numpy as np
 
 from snecheck.verify.exact.reals import Real
-from snecheck.verify.exact.symbolic import Symbolic, symbolic_among
+from snecheck.verify.exact.symbolic import Symbolic
 from snecheck.verify.toolkit.linear_algebra import det
 
-from ..language.binders import All, Implies, Range
+from ..language.binders import All, Implies, Range, unknown_in
 from ..language.models import Model
 from ..language.statements import AtMost, Below, Equal, Holds, comparisons, parts_of
 from .nodes import (
@@ -202,7 +202,8 @@ def node_of(value: Any) -> Node:
     if type(value) is Holds:
         return formula(value.left)
     if type(value) is All:
-        return _for_all(value.domains, value.body, ())
+        with value.moment:
+            return _for_all(value.domains, value.body, ())
     if type(value) is Implies:
         with setting(nested, True):
             return make("=>", formula(value.condition), formula(value.concluded()))
@@ -278,8 +279,7 @@ def _for_all(domains: Iterable[Any], body: Callable[..., Any], chosen: tuple[Any
     if not domains:
         return formula(body(*chosen))
     domain, *rest = domains
-    ends = (domain.first, domain.last) if isinstance(domain, Range) else (domain,)
-    if symbolic_among(*ends) is None:
+    if unknown_in(domain) is None:
         return make("and", *[_for_all(rest, body, (*chosen, each)) for each in domain])
     name = parameter_name(body, len(chosen))
     return binder("all", domain, lambda x: Term(_for_all(rest, body, (*chosen, x))), name)

@@ -1,6 +1,7 @@
 """Whether the worst ratio of a `BigO` keeps growing with an input."""
 
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import log
 from typing import NamedTuple
@@ -30,18 +31,33 @@ def ladder(least: Fraction, greatest: Fraction) -> list[Fraction]:
     return sorted({*(min(greatest, max(least, x)) for x in rounded), greatest})
 
 
-def on_ladder(sizes: Collection[Fraction]) -> list[Fraction]:
-    """Those of the sizes that are nearest to the rungs."""
-    rungs = ladder(min(sizes), max(sizes))
-    return sorted({min(sizes, key=lambda size: abs(size - rung)) for rung in rungs})
+def on_ladder(ratios: Mapping[Fraction, Fraction]) -> dict[Fraction, Fraction]:
+    """For each rung, the worst ratio at the sizes that are nearest to it.
+
+    Only the rungs were searched, but a ratio may grow at other sizes alone, such as the odd ones.
+    """
+    steps = ladder(min(ratios), max(ratios))
+    rungs = sorted({_nearest(ratios, step) for step in steps})
+    nearest = defaultdict(list)
+    for size in sorted(size for size in ratios if size >= rungs[0]):
+        nearest[_nearest(rungs, size)].append(size)
+    worst = (
+        max(sizes, key=lambda size: (ratios[size], -abs(size - rung)))
+        for rung, sizes in nearest.items()
+    )
+    return {size: ratios[size] for size in worst}
+
+
+def _nearest(sizes: Iterable[Fraction], wanted: Fraction) -> Fraction:
+    return min(sizes, key=lambda size: abs(size - wanted))
 
 
 def growth(ratios: Mapping[Fraction, Fraction]) -> Growth:
-    """Fit a power to the worst ratios. Values off the ladder were only sampled, and count less.
+    """Fit a power to the worst ratios, which are by ascending size.
 
     A bounded ratio such as (H - 1) / H also rises at first, so the fit allows for such a factor.
     """
-    sizes = [size for size in on_ladder(ratios) if size > 0 and ratios[size] > 0]
+    sizes = [size for size in ratios if size > 0 and ratios[size] > 0]
     if len(sizes) < 2:
         return Growth(0.0, False)
     x, y = (

@@ -4,9 +4,11 @@ from collections import deque
 from dataclasses import dataclass, field
 from fractions import Fraction as F
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import sympy
+from small_lemmas import RARE, checked
 
 import snecheck
 from snecheck import (
@@ -24,6 +26,7 @@ from snecheck import (
     InputError,
     Mean,
     Statement,
+    Sum,
     claim,
     require,
 )
@@ -150,6 +153,18 @@ def test_a_rate_is_fitted_beyond_the_range_of_floats(sides, verdict):
     assert result(lambda n: BigO(*sides(n), grows="n"), n=sizes(2000, 9000)).verdict == verdict
 
 
+@pytest.mark.parametrize("remainder", range(3))
+@pytest.mark.parametrize("greatest", [30, 64, 1000])
+def test_a_ratio_that_grows_at_some_sizes_alone_is_seen(greatest, remainder):
+    def verdict(power):
+        def lemma(n):
+            return BigO(n**power if n % 3 == remainder else 1, n, grows="n")
+
+        return snecheck.check(claim("it", n=sizes(2, greatest))(lemma), effort=200)["it"].verdict
+
+    assert (verdict(2), verdict(1)) == ("inconclusive", "holds")
+
+
 @pytest.mark.parametrize(("high", "whole"), [(10**17 - 1, True), (10**13 - F(1, 1000), False)])
 def test_large_entries_stay_within_their_bounds(high, whole):
     assert result(lambda z: AtMost(z, high), z=arrays(2, 0, high, whole=whole)).verdict == "holds"
@@ -195,6 +210,94 @@ def test_an_update_in_place_does_not_reach_an_earlier_assertion(stated):
             w += 1
 
     assert result(lemma).verdict == "refuted"
+
+
+class Count:
+    def __init__(self):
+        self.total, self.seen = 0, [0]
+
+    def covers(self, x):
+        return AtMost(x, self.total)
+
+
+@dataclass(slots=True)
+class SlottedCount:
+    total: int = 0
+    seen: list = field(default_factory=lambda: [0])
+    covers = Count.covers
+
+
+@pytest.mark.parametrize("kind", [Count, SlottedCount])
+@pytest.mark.parametrize(
+    "stated",
+    [
+        lambda x, c: All([x], lambda y: AtMost(y, c.total)),
+        lambda x, c: All([x], lambda y: (AtMost(y, c.seen[i]) for i in [0])),
+        lambda x, c: All([x], c.covers),
+        lambda x, c: All([c], lambda each: each.covers(x)),
+        lambda x, c: All([x], lambda y: All([0], lambda i: AtMost(y, c.seen[i]))),
+        lambda x, c: Implies(x > 0, lambda: c.covers(x)),
+        lambda x, c: (lambda n: All([x], lambda y: n.c.covers(y)))(SimpleNamespace(c=c)),
+        lambda x, c: Implies([x > 0, AtMost(x, 1)], (c.covers(y) for y in [x])),
+        lambda x, c: Implies(All([x], lambda y: y > 0), (c.covers(y) for y in [x])),
+    ],
+)
+def test_an_assertion_sees_an_object_as_it_stood(kind, stated):
+    def lemma(x, first):
+        count = kind()
+        for _ in range(2):
+            count.total = count.seen[0] = first + count.total
+            yield stated(x, count)
+            count.total += 1
+
+    def listed(x, first):
+        count, found = kind(), []
+        count.total = count.seen[0] = first
+        found.append(stated(x, count))
+        count.total = count.seen[0] = 1 - first
+        return found
+
+    for function in (lemma, listed):
+        assert result(function, x=numbers(0, 1), first=choices(0)).verdict == "refuted"
+        assert result(function, x=numbers(0, 1), first=choices(1)).verdict == "holds"
+
+
+def test_the_prover_sees_an_object_as_it_stood():
+    def lemma(x):
+        count = Count()
+        stated = All([x], lambda y: AtMost(If(y == RARE, 1, 0), count.total))
+        count.total = 1
+        return [AtMost(x, 1), stated]
+
+    assert checked(lemma).verdict == "refuted"
+
+
+def test_an_object_stays_itself_and_gets_its_attributes_back():
+    count = Count()
+    limits = {count: 0}
+    stated = All([count], lambda each: [each is count, Equal(each.total, limits[each])])
+    failing = All([1, 0], lambda k: AtMost(F(1, k), count.total))
+    count.total, count.added = 5, True
+    assert snecheck.is_true(stated)
+    assert not snecheck.is_true(failing)  # decided before the quotient by 0 is reached
+    assert vars(count) == {"total": 5, "seen": [0], "added": True}
+
+
+def reusing_an_iterator(x, binder):
+    pairs = enumerate([0, 1])
+    return All([0, x], lambda y: binder(pairs, y))
+
+
+@pytest.mark.parametrize(
+    "binder",
+    [
+        lambda pairs, y: All(pairs, lambda pair: AtMost(y, pair[1])),
+        lambda pairs, y: AtMost(Sum(pairs, lambda pair: y), 0),
+    ],
+)
+def test_an_iterator_is_a_domain_only_once(binder):
+    with pytest.raises(InputError, match="used up"):
+        result(lambda x: reusing_an_iterator(x, binder))
 
 
 @dataclass

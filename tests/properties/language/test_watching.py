@@ -119,3 +119,76 @@ def test_a_failure_that_does_not_come_again_is_no_counterexample():
     calls = count()
     with pytest.raises(InputError, match="when it is run again"):
         result(lambda x: AtMost(next(calls), x))
+
+
+def bounds(x, k):
+    return [AtMost(x, k), AtMost(-k, x)]
+
+
+def joining_variables(x):
+    first, second = bounds(x, 0), bounds(x, 1)
+    return first and second
+
+
+def asking_all_of_a_variable(x):
+    groups = [bounds(x, k) for k in range(2)]
+    yield all(groups)
+
+
+def storing_generators(x):
+    groups = []
+    for k in range(2):
+        groups.append(AtMost(sign * x, k) for sign in (1, -1))
+    return groups
+
+
+@pytest.mark.parametrize(
+    ("lemma", "cause"),
+    [
+        (lambda x: bounds(x, 0) and bounds(x, 1), "always true"),
+        (lambda x: bounds(x, 0) or bounds(x, 1), "always true"),
+        (lambda x: [AtMost(x, k) for k in range(2)] and True, "always true"),
+        (lambda x: True if bounds(x, 0) else AtMost(x, 0), "always true"),
+        (lambda x: all(bounds(x, k) for k in range(2)), "always true"),
+        (lambda x: all([bounds(x, 0), bounds(x, 1)]), "always true"),
+        (lambda x: any(map(bounds, [x], [0])), "always true"),
+        (joining_variables, "always true"),
+        (asking_all_of_a_variable, "always true"),
+        (lambda x: [(AtMost(y, k) for y in [x]) for k in range(2)], "only the last k"),
+        (storing_generators, "only the last k"),
+    ],
+)
+def test_assertions_that_python_would_lose_are_refused(lemma, cause):
+    with pytest.raises(InputError, match=rf"test_watching.py, line \d+: .*{cause}"):
+        result(lemma)
+
+
+def asking_whether_there_are_any(x, n):
+    found = [AtMost(x, k) for k in range(2, n)]
+    if not found:
+        found = [True]
+    found = found or [False]
+    return found if found else False
+
+
+def extending_by_generators(x):
+    found = []
+    for k in range(1, 3):
+        found.extend(AtMost(sign * x, k) for sign in (1, -1))
+        found.append(AtMost(x, bound) for bound in [k])
+    return found
+
+
+@pytest.mark.parametrize(
+    "lemma",
+    [
+        asking_whether_there_are_any,
+        extending_by_generators,
+        lambda x: all(snecheck.is_true(bounds(x, k)) for k in range(1, 3)),
+        lambda x: x >= 0 and bounds(x, 1),
+        lambda x: bounds(x, 1) if len(bounds(x, 0)) else False,
+        lambda x: [sum(x * k for _ in range(2)) <= 2 * k for k in range(3)],
+    ],
+)
+def test_lists_and_generators_that_lose_nothing_are_let_be(lemma):
+    assert result(lemma).verdict == "holds"
