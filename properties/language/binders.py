@@ -32,6 +32,8 @@ from .statements import (
 )
 from .variables import variable_names
 
+_PASSING: Any = (Iterator, MappingView)
+
 
 @dataclass(frozen=True)
 class Range:
@@ -56,7 +58,7 @@ def _lasting(domain: Any) -> Any:
         if id(domain) in used:
             raise TypeError("this domain is an iterator that has been used up; make it a list")
         used[id(domain)] = domain
-    return [*domain] if isinstance(domain, Iterator | MappingView) else domain
+    return [*domain] if isinstance(domain, _PASSING) else domain
 
 
 class All(Quantified):

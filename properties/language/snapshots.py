@@ -18,7 +18,7 @@ from snecheck.verify.model.kinds import AnyGame
 from .blame import is_library
 from .models import Model
 
-_COPIED = (FunctionType, MethodType, np.ndarray, list, tuple, dict, set, deque, partial)
+_COPIED: Any = (FunctionType, MethodType, np.ndarray, list, tuple, dict, set, deque, partial)
 _PLAIN = frozenset({int, Fraction, float, bool, str})
 
 
@@ -72,7 +72,8 @@ class Moment:
         self.__enter__()
 
     def kept(self, value: Any) -> Any:
-        if not _may_change(type(value)):
+        kind: type = type(value)
+        if not _may_change(kind):
             return value
         if id(value) not in self._copies:
             self._copies[id(value)] = self._copied(value)
@@ -132,7 +133,7 @@ def snapshot(value: Any) -> Any:
 
 
 @lru_cache(maxsize=256)
-def _may_change(kind: Any) -> bool:
+def _may_change(kind: type) -> bool:
     """A model stands for one case, so it does not change, but for what it remembers."""
     if issubclass(kind, (*_COPIED, SimpleNamespace)):
         return True

@@ -68,6 +68,7 @@ def _contents(node: ast.expr) -> Iterator[ast.expr]:
 
 
 def _stored(loop: ast.AST) -> Iterator[tuple[int, str]]:
+    assigning: list[ast.AST]
     if isinstance(loop, ast.ListComp):
         entries, assigning = [loop.elt], [each.target for each in loop.generators]
     elif isinstance(loop, ast.For | ast.While):
