@@ -66,6 +66,15 @@ def minus(kind):
     return lambda *arguments: (table := kind(*arguments)[0], -table)
 
 
+def complement(kind, total=1, rate=1):
+    return lambda *arguments: (table := kind(*arguments)[0], total - rate * table)
+
+
+def chances(random, shape):
+    """On a grid, so that 1 - x is exact."""
+    return random.random((2, *shape))
+
+
 def nearly_minus(random, shape):
     leader, follower = minus(normal)(random, shape)
     follower[tuple(random.integers(shape))] *= -1
@@ -83,6 +92,12 @@ KINDS = {
     "zero-sum": opposed(0),
     "zero-sum tenths": minus(tenths),
     "zero-sum dependent": minus(dependent),
+    "constant-sum": complement(chances),
+    "constant-sum up to rounding": complement(normal, 10, 0.3),
+    "constant-sum tenths": complement(tenths),
+    "constant-sum dependent": complement(dependent),
+    "constant-sum single": complement(single(normal)),
+    "opposed by a hair": opposed(1e-7),
     "zero-sum but for one entry": nearly_minus,
     "minus its single": lambda r, shape: (t := tenths(r, shape)[0].astype("f"), -t.astype(float)),
     "single": single(normal),

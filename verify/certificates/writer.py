@@ -66,7 +66,7 @@ def _prove(stage: Stage, ties: Ties, deadline: float | None) -> tuple[Fraction, 
     if len(stage.actions) == 1:  # as if one follower had one action
         stage = Stage((*stage.actions, 1), (*stage.payoffs, Table(((0,),) * stage.actions[0])))
     solver = Commitment(stage, ties, deadline)
-    answer, search = solver.solve(within=Fraction(1)), solver.search
+    answer, search = solver.solve(within=Fraction(1), provable=True), solver.search
     if answer.attained is None or answer.profile is None:
         raise OutOfTimeError("time ran out before the certificate was complete")
     proof: dict[str, Any] = {"commitment": answer.profile[0]}

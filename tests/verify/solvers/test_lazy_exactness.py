@@ -2,6 +2,7 @@
 
 import pickle
 from collections import Counter
+from contextlib import nullcontext
 from fractions import Fraction
 
 import numpy as np
@@ -11,7 +12,7 @@ from float_games import KINDS, assert_as_if_exact, exact_copy
 import snecheck
 from snecheck import Game
 from snecheck.verify.model.stages import DEFAULT_WITHIN, TIE_RULES
-from snecheck.verify.solvers.one_follower import float_search, floats, lazy
+from snecheck.verify.solvers.one_follower import float_ceilings, float_search, floats, lazy
 
 ODD_WEIGHTS = [0, 0.5, 3, -1, np.nan, np.inf, 1e308]
 
@@ -37,6 +38,36 @@ def test_games_in_general_position_never_become_exact(kind):
         assert all(confirmed(game, ties) for ties in TIE_RULES)
         assert snecheck.solve(game).policy
         assert "_exact" not in vars(game.stages[0][0].payoffs[0])
+
+
+@pytest.mark.parametrize("kind", ["constant-sum", "constant-sum up to rounding"])
+def test_constant_sum_games_never_become_exact(kind):
+    random, attained = np.random.default_rng(8), set()
+    for shape in [(8, 8), (20, 14), (3, 50), (70, 2), (30, 30)] * 2:
+        tables = KINDS[kind](random, shape)
+        game = Game.from_payoffs(*tables)
+        attained.add(snecheck.solve(game).attained)
+        assert "_exact" not in vars(game.stages[0][0].payoffs[0])
+        assert_as_if_exact(*tables)
+    assert (False in attained) == ("rounding" in kind)
+
+
+def all_but_two_optima(random):
+    """Every action ties at the saddle. The first has no weight there, but for rounding."""
+    leader, (p, q) = random.normal(size=(8, 8)), random.dirichlet(np.full(8, 3), 2)
+    leader -= (leader[:, 1:] @ q[1:] / q[1:].sum())[:, None]
+    leader -= p @ leader
+    return leader, 10 - leader
+
+
+@pytest.mark.parametrize("careless", [False, True])
+def test_a_saddle_that_is_not_the_only_one_is_left_to_the_exact_search(careless, monkeypatch):
+    if careless:
+        monkeypatch.setattr(float_ceilings, "_has_one_optimum", lambda *_: True)
+    random = np.random.default_rng(9)
+    with pytest.raises(AssertionError) if careless else nullcontext():
+        for _ in range(300 if careless else 40):
+            assert_as_if_exact(*all_but_two_optima(random))
 
 
 @pytest.mark.parametrize("kind", ["level", "nudged", "single tenths"])

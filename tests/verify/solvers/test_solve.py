@@ -15,7 +15,7 @@ from snecheck.verify.exact.tables import Table
 from snecheck.verify.model.game_data import game_from_dict
 from snecheck.verify.model.stages import TIE_RULES
 from snecheck.verify.solvers.one_follower import best_first as search
-from snecheck.verify.solvers.one_follower import floats, simplex
+from snecheck.verify.solvers.one_follower import floats, pessimism, simplex
 from snecheck.verify.solvers.one_follower.maximin import maximin
 
 UNATTAINED = [[0, 0], [1, 0]], [[1, 0], [0, 1]]
@@ -80,6 +80,40 @@ def test_an_even_mix_breaks_the_ties_of_both_its_rows(unit):
     solution = solve(leader, np.array([[1, 1, 0, 0, 0, 0, 0], [1, 0, 1, 0, 0, 0, 0]]) * unit)
     assert (solution.value, solution.attained) == (Fraction(str(unit)), True)
     assert solution.policy[0][0][0] == (Fraction(1, 2), Fraction(1, 2))
+
+
+def test_actions_that_plainly_miss_the_value_are_dropped_soundly(monkeypatch):
+    random, dropped, misses = np.random.default_rng(11), [], pessimism._misses
+
+    def counted(*arguments):
+        dropped.append(misses(*arguments))
+        return dropped[-1]
+
+    def disagreements():
+        for top in [1, 2, 3] * 50:
+            shape = random.integers(2, 7), random.integers(5, 25)
+            solution = solve(*random.integers(0, top + 1, (2, *shape)).tolist())
+            proof = solution.certificate()  # which drops nothing
+            assert check_certificate(proof) == []
+            yield (Fraction(proof["value"]), proof["attained"]) != (
+                solution.value,
+                solution.attained,
+            )
+
+    monkeypatch.setattr(pessimism, "_misses", counted)
+    assert not any(disagreements()) and sum(dropped) > 100
+    monkeypatch.setattr(pessimism, "_misses", lambda search, b, top: search.tops[b] == top)
+    assert any(disagreements())
+
+
+@pytest.mark.parametrize("ties", TIE_RULES)
+def test_opposed_interests_are_settled_by_one_program(ties):
+    random = np.random.default_rng(12)
+    for top in [1, 3, 50] * 15:
+        leader = random.integers(0, top + 1, random.integers(1, 6, 2))
+        shifts = random.integers(-9, 9, (len(leader), 1))
+        solution = assert_solved((2 * leader).tolist(), (shifts - 3 * leader).tolist(), ties)
+        assert solution.attained and check_certificate(solution.certificate()) == []
 
 
 def test_attained_only_inside_an_optimal_face():
@@ -151,7 +185,7 @@ def test_hard_games_agree_with_exact_pivoting(noise, factor, monkeypatch):
         assert check_certificate(solution.certificate()) == []
         mix = solution.policy[0][0][0]
         assert earns(scaled, follower, mix, solution.ties)[0] == solution.policy_value
-    monkeypatch.setattr(search.Search, "_floats_would_pay", lambda self: False)
+    monkeypatch.setattr(search.Search, "guess", lambda self, floor: None)
     assert [s.value for s in solutions] == [
         factor * solve(leader, follower, t).value for t in TIE_RULES
     ]

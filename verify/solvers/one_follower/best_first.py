@@ -1,10 +1,10 @@
 """Best-first search over the follower's actions: always work on the highest bound."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from heapq import heapify, heappop, heappush, heapreplace
 from time import monotonic
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from ...errors import OutOfTimeError
 from ...exact.rationals import Exact
@@ -12,16 +12,15 @@ from ...exact.tables import column_difference
 from .dual_simplex import Edge, best_edge
 from .simplex import Multipliers, Program, Row
 
+if TYPE_CHECKING:
+    from .guesses import Guess
+
 BITS = 32  # a key is a bound times -2^BITS, rounded outwards, since integers compare fast
 FIRST_BATCH = 20  # programs
 FLOAT_OVERHEAD = 6000  # what a guess costs, in entries of exact tableaux
+GUESSED_MINIMAX = 12  # actions for each player, from which exact steps would only delay the guess
 
-
-class Hint(Protocol):
-    """A basis worth trying, and the multipliers of a bound that was found without pivoting."""
-
-    def basis(self, action: int) -> list[int]: ...
-    def multipliers(self, action: int) -> Multipliers: ...
+Proofs = Callable[[int], Multipliers]  # of each action's bound, found without pivoting
 
 
 class Search:
@@ -41,8 +40,8 @@ class Search:
         self.screened: set[int] = set()
         self.responses: dict[int, int] = {}  # to the rows that programs start from
         self.edges: dict[int, Edge[int]] = {}  # where screened programs start
-        self.hints: dict[int, Hint] = {}  # bases to try, each on its program's next turn
-        self.caps: dict[int, tuple[Exact, Hint]] = {}  # keys that hints proved
+        self.hints: dict[int, Guess] = {}  # bases to try, each on its program's next turn
+        self.caps: dict[int, tuple[Exact, Proofs]] = {}  # keys that were so proved
         self.tops = list(map(max, gains))
         self.queue: list[tuple[Exact, int]]
         if masses is None:
@@ -79,7 +78,7 @@ class Search:
             program = self.program(action)
             hint = self.hints.pop(action, None)
             if hint and not program.move_to(hint.basis(action)) and self.guesses == 1:
-                self._guess(floor)  # the first guess may have been a rough one
+                self.guess(floor)  # the first guess may have been a rough one
                 continue
             if not program.scores and program.improve():
                 if (bound := (-program.bound << BITS) // program.determinant) > key:
@@ -87,7 +86,7 @@ class Search:
                 entries = len(program.point) * program.first_surplus
                 self.work += 100 + entries * (1 + program.determinant.bit_length() // 300) ** 2
                 if self.work > 600 and self._floats_would_pay():
-                    self._guess(floor)
+                    self.guess(floor)
                 continue
             heappop(queue)
             if program.empty:
@@ -127,13 +126,11 @@ class Search:
             > (FLOAT_OVERHEAD + entries * min(actions, FIRST_BATCH) // 4) << 2 * self.guesses
         )
 
-    def _guess(self, floor: Program | None) -> None:
+    def guess(self, floor: Program | None) -> None:
         """Floats propose a basis and multipliers for each program that might still be the best."""
         from .guesses import Guesser
 
         self.guesses += 1
-        if self.guesses == 1 and self._settle_zero_sum():
-            return
         keys = {action: key for key, action in sorted(self.queue)}
         actions, programs = list(keys), self.programs
         columns = self.gains if len(self.gains) > 1 else list(programs[0].objectives.values())
@@ -150,23 +147,14 @@ class Search:
             self.hints.update(dict.fromkeys(chosen, guess))
             for b, column, divisor in guess.bounds() if len(self.gains) > 1 else ():
                 if (key := _key(column, self.masses, divisor)) > keys[b]:
-                    keys[b], self.caps[b] = key, (key, guess)
+                    keys[b], self.caps[b] = key, (key, guess.multipliers)
         self.queue[:] = sorted((key, action) for action, key in keys.items())
 
-    def _settle_zero_sum(self) -> bool:
-        from .zero_sum import Minimax, opposition
-
-        ratio = opposition(self.gains, self.follower) if len(self.gains) > 1 else None
-        if ratio is None:
-            return False
-        minimax = Minimax(saddle := maximise(self.gains, (), self.masses, self.deadline), ratio)
-        key = Fraction(-saddle.bound << BITS, saddle.determinant)
-        first = min(saddle.multipliers().objectives)
-        self.caps = dict.fromkeys(range(len(self.gains)), (key, minimax))
-        self.hints[first] = minimax
-        self.screened.update(self.caps)
-        self.queue[:] = sorted((key - (b == first), b) for b in self.caps)
-        return True
+    def cap(self, program: Program, proofs: Proofs) -> None:
+        """Record that no action's program is worth more than this one."""
+        key = Fraction(-program.bound << BITS, program.determinant)
+        self.caps = dict.fromkeys(range(len(self.gains)), (key, proofs))
+        self.queue[:] = [(key, action) for action in self.caps]
 
     def merge(self, program: Program, twins: Sequence[int]) -> None:
         """Put a solved program back, to stand for all these actions and pay the least of them."""
@@ -187,7 +175,7 @@ class Search:
     def proof(self, action: int, key: Exact | None) -> Multipliers:
         """The multipliers that prove an action's key, or its final bound if it has none."""
         if action in self.caps and key is not None and self.caps[action][0] >= key:
-            return self.caps[action][1].multipliers(action)
+            return self.caps[action][1](action)
         program = self.program(action)
         while key is None or key * program.determinant > -program.bound << BITS:
             if not program.improve():
@@ -213,5 +201,7 @@ def maximise(
     search.screened.add(0)
     program = search.program(0)
     program.widen(dict(enumerate(objectives)))
+    if not constraints and min(len(objectives), len(follower)) >= GUESSED_MINIMAX:
+        search.guess(None)
     search.best()
     return program

@@ -13,8 +13,9 @@ from .best_first import Search
 from .dual_simplex import weigh
 from .lazy import solve_lazily
 from .obvious import FEW_ACTIONS, at_ceiling, first_look, places
-from .pessimism import approach, attain, way_in
+from .pessimism import approach, attain, drop_unattaining, way_in
 from .simplex import Multipliers, Program, Row, Weights
+from .zero_sum import minimax, opposition
 
 _ZERO = Fraction(0)
 
@@ -60,11 +61,13 @@ class Commitment:
         leader, self.scale = tables[0].integers
         follower, self.follower_scale = tables[1].integers
         self.search = Search(list(zip(*leader)), follower, masses, deadline)
+        self.opposition = opposition(leader, follower)
         self.pessimistic = ties == "pessimistic"
         self.thin: dict[int, Multipliers] = {}  # actions whose regions have no interior
         self.missed: dict[int, Program] = {}  # those whose optimum is the value, but earns less
 
-    def solve(self, within: Fraction) -> StageAnswer:
+    def solve(self, within: Fraction, provable: bool = False) -> StageAnswer:
+        """If it is to be `provable`, no action is ruled out without multipliers."""
         search = self.search
         if search.masses is None and (
             found := at_ceiling(search.gains, search.tops, search.follower, self.pessimistic)
@@ -73,7 +76,10 @@ class Commitment:
             pay = len(rows) * search.gains[reply][rows[0]]
             return self._answer(dict.fromkeys(rows, 1), len(rows), reply, pay)
         try:
-            best = self._attaining() if self.pessimistic else self.search.best()
+            if self.opposition:
+                best: Program | None = minimax(search, *self.opposition)
+            else:
+                best = self._attaining(provable) if self.pessimistic else search.best()
         except OutOfTimeError:
             if self.limit:
                 return self._approached(within)._replace(attained=None)
@@ -81,7 +87,7 @@ class Commitment:
         if best is None:
             return self._approached(within)
         point, scores = best.point, best.scores
-        if best.follower is not self.search.follower:  # found by `attain`, in a game of its own
+        if best.follower is not self.search.follower:  # found in a game of its own
             response, pay = self._reply(point)
         elif scores.count(scores[best.action]) == 1 or (
             not self.pessimistic and self.search.leads(best)
@@ -91,7 +97,7 @@ class Commitment:
             response, pay = self._reply(point, scores)
         return self._answer(point, best.determinant, response, pay)
 
-    def _attaining(self) -> Program | None:
+    def _attaining(self, provable: bool) -> Program | None:
         """A program whose optimum earns the pessimistic value; failing that, `limit` is set."""
         search = self.search
         while program := search.best(self.limit and self.limit[0]):
@@ -112,6 +118,8 @@ class Commitment:
                     self.thin[action], self.unsettled = direction, None
                     continue
                 self.limit = program, direction
+                if not provable and drop_unattaining(search, program):
+                    continue
             self.missed[action] = program
             if not program.optimum_is_unique():
                 face = attain(search, program)

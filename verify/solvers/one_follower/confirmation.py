@@ -46,21 +46,39 @@ def even_answer(game: FloatGame, rows: list[int], action: int, unit: int) -> Sta
     return StageAnswer(value, value, True, (mix, pure(action, game.width)), value)
 
 
+def best_of_tied(game: FloatGame, tied: list[int]) -> int | None:
+    """The first of these actions that pays most at the vertex where they tie."""
+    count = len(tied)
+    pays, _ = game.leader.numerators([game.gains[b][a] for b in tied for a in game.support])
+    if not (vertex := tied_vertex(pays[:count], _scores(game, tied)[0])):
+        return None
+    paid = {b: dot(vertex[0], pays[i * count : (i + 1) * count]) for i, b in enumerate(tied)}
+    action = max(sorted(tied), key=paid.__getitem__)
+    game.rivals, game.level = [b for b in tied if b != action], len(set(paid.values())) == 1
+    return action
+
+
+def _scores(game: FloatGame, tied: list[int]) -> tuple[Sequence[int], int]:
+    rows, scores = game.follower.rows, []
+    for a in game.support:
+        for b in tied:
+            scores.append(rows[a][b])
+    return game.follower.numerators(scores)
+
+
 def confirm_mixed(
     game: FloatGame, ceilings: list[float], action: int, unit: int, ties: Ties, within: Fraction
 ) -> StageAnswer | None:
-    """Under pessimistic ties the value is missed, unless the game is zero-sum.
+    """Under pessimistic ties the value is missed, unless the tied actions are `level`.
 
     That is because the optimum is the only one, and some rival that ties there pays less.
     """
     support, tied = game.support, [action, *game.rivals]
-    gains, rows, floats, scores = game.gains[action], game.follower.rows, [], []
+    gains, floats = game.gains[action], []
     for a in support:
         floats.append(gains[a])
-        for b in tied:
-            scores.append(rows[a][b])
     pays, scale = game.leader.numerators(floats)
-    tied_scores, follower_scale = game.follower.numerators(scores)
+    tied_scores, follower_scale = _scores(game, tied)
     if not (vertex := tied_vertex(pays, tied_scores)):
         return None
     point, prices, direction = vertex
@@ -79,7 +97,7 @@ def confirm_mixed(
     ):
         return None
     value = earned = Fraction(pay, total * scale * unit)
-    attained = ties == "optimistic" or game.zero_sum
+    attained = ties == "optimistic" or game.level
     if not attained:
         loss = -dot(direction, pays)
         power = shortening(zip(point, direction), loss, within, total * scale * unit)
@@ -90,7 +108,7 @@ def confirm_mixed(
     mix = [_ZERO] * game.size
     for i, weight in enumerate(point):
         mix[support[i]] = Fraction(weight, total)
-    profile = tuple(mix), pure(min(tied) if game.zero_sum else action, game.width)
+    profile = tuple(mix), pure(min(tied) if game.level else action, game.width)
     return StageAnswer(value, value, attained, profile, earned)
 
 

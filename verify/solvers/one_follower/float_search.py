@@ -14,6 +14,7 @@ FloatMultipliers = Sequence[tuple[float, Sequence[float]]]  # each y, and the ma
 HEAVIEST = 2.0**500  # multipliers up to this cannot make a sum overflow
 BATCHED_ACTIONS = 8  # from this many for each player, pivoting all programs together can pay
 USUAL_STEPS = 8  # most games are solved by then
+LONG_ROWS = 64  # from this many leader actions, a step costs more than a look at the alignment
 OPPOSED = -0.9  # below this alignment, few programs are dropped early
 ZERO_SUM = -1 + 1e-12  # and below this, many tie for the best, which floats cannot settle
 
@@ -49,12 +50,13 @@ class FloatGame:
 
     support: list[int]  # the rows of the proposed vertex
     rivals: list[int]  # those that tie there
+    level: bool  # whether they all pay the leader alike
     alignment = 0.0  # of the players' interests, once it is known
 
     def __init__(self, leader: FloatTable, follower: FloatTable, size: int, width: int) -> None:
         self.leader, self.follower, self.size, self.width = leader, follower, size, width
         self.gains = leader.columns()  # [b][a]
-        self.zero_sum = leader.is_minus(follower)
+        self.zero_sum = self.level = leader.is_minus(follower)
         arithmetic = (size + width) * 2.0**-50
         self.gain_error = (8 * leader.rounding + arithmetic) * leader.size
         self.margin_error = 2 * (8 * follower.rounding + arithmetic) * follower.size
@@ -67,6 +69,7 @@ class FloatGame:
         """Step the action whose bound is highest until it is solved. None: that takes too long."""
         queue = [*zip(map(neg, ceilings), range(self.width))]
         heapify(queue)
+        usual = USUAL_STEPS if self.size < LONG_ROWS else 1
         for step in range(40 + 4 * self.width):
             action = queue[0][1]
             bound = self._advance(action) if action in self._edges else self._screen(action)
@@ -78,11 +81,15 @@ class FloatGame:
             heapreplace(queue, (-bound, action))
             if deadline is not None and monotonic() > deadline:
                 break
-            if step == USUAL_STEPS and self.size > 1 and not self.zero_sum:
-                self.alignment = alignment(self.leader.rows, self.follower.rows)
-                if self.alignment < (OPPOSED if self.large else ZERO_SUM):
-                    break
+            if step == usual and self.align() < (OPPOSED if self.large else ZERO_SUM):
+                break
         return None
+
+    def align(self) -> float:
+        """Work out the `alignment`, unless the game is plainly zero-sum."""
+        if self.size > 1 and not self.zero_sum:
+            self.alignment = alignment(self.leader.rows, self.follower.rows)
+        return self.alignment
 
     @property
     def large(self) -> bool:

@@ -8,7 +8,7 @@ from ...errors import OutOfTimeError
 from ...exact.plain_matrices import FloatTable
 from ...exact.tables import Table
 from ...model.stages import Stage, StageAnswer, Ties
-from .confirmation import confirm_mixed, confirm_pure, even_answer
+from .confirmation import best_of_tied, confirm_mixed, confirm_pure, even_answer
 from .float_search import BATCHED_ACTIONS, OPPOSED, ZERO_SUM, FloatGame, alignment
 from .obvious import at_ceiling
 
@@ -41,13 +41,27 @@ def solve_lazily(
             action = game.search(ceilings, deadline)
             if action is None and game.large and game.alignment > ZERO_SUM:
                 ceilings, action = _propose_on_numpy(game, deadline)
-        if action is None or len(game.support) != 1 + len(game.rivals):
-            return None
-        if len(game.support) == 1:
-            return confirm_pure(game, ceilings, action, unit)
-        return confirm_mixed(game, ceilings, action, unit, ties, within)
+        answer = _confirmed(game, ceilings, action, unit, ties, within)
+        if not answer and (game.large or leader.array is not None) and game.align() <= ZERO_SUM:
+            return _confirmed(game, *_propose_at_saddle(game, deadline), unit, ties, within)
+        return answer
     except (ArithmeticError, OutOfTimeError):
         return None
+
+
+def _confirmed(
+    game: FloatGame,
+    ceilings: list[float],
+    action: int | None,
+    unit: int,
+    ties: Ties,
+    within: Fraction,
+) -> StageAnswer | None:
+    if action is None or len(game.support) != 1 + len(game.rivals):
+        return None
+    if len(game.support) == 1:
+        return confirm_pure(game, ceilings, action, unit)
+    return confirm_mixed(game, ceilings, action, unit, ties, within)
 
 
 def _worth_rounding(leader: Table, follower: Table, actions: int) -> bool:
@@ -82,3 +96,12 @@ def _propose_on_numpy(game: FloatGame, deadline: float | None) -> tuple[list[flo
     from .float_ceilings import after_all_steps, at_saddle
 
     return (at_saddle if game.zero_sum else after_all_steps)(game, deadline)
+
+
+def _propose_at_saddle(game: FloatGame, deadline: float | None) -> tuple[list[float], int | None]:
+    from .float_ceilings import around_saddle, at_saddle
+
+    tied = [at_saddle(game, deadline)[1], *game.rivals]
+    if len(tied) != len(game.support) or not (ceilings := around_saddle(game, tied)):
+        return [], None
+    return ceilings, best_of_tied(game, tied) if game.rivals else tied[0]

@@ -34,6 +34,7 @@ def at_ceiling(
     if ceilings.count(top) == 1:
         return None
     highest: dict[int, Any] = {}
+    responses: dict[int, list[int]] = {}
     for b in places(ceilings, top):
         rows: list[int] = []
         for a in places(gains[b], top):
@@ -45,7 +46,7 @@ def at_ceiling(
             if not pessimistic:
                 return [a], b
             if not rows:
-                tied = places(scores, scores[b])
+                tied = responses[a] = responses.get(a) or places(scores, scores[b])
             elif (still := [k for k in tied if scores[k] == scores[b]]) != tied:
                 tied = still  # only those that tie in every row do so in the mix
             else:

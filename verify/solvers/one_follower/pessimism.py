@@ -3,10 +3,13 @@
 from collections.abc import Collection, Iterable
 from fractions import Fraction
 from math import gcd
+from time import monotonic
 
+from ...errors import OutOfTimeError
 from ...exact.tables import column_difference, mix_rows
 from .best_first import Search, maximise
 from .dual_simplex import weigh
+from .obvious import places
 from .simplex import Multipliers, Program, Weights
 
 
@@ -22,6 +25,9 @@ def beating(search: Search, program: Program, tied: Collection[int]) -> Weights 
     """A point where the action beats all the tied but its twins, or a mix of them never worse."""
     rivals = [k for k in tied if k not in program.objectives]
     objectives = margins(search, program.action, rivals)
+    for rival, margin in zip(rivals, objectives):
+        if max(margin) <= 0:
+            return Multipliers({}, {rival: 1})
     widest = maximise(objectives, (), search.masses, search.deadline)
     if widest.bound > 0:
         return widest.point
@@ -75,6 +81,48 @@ def shortening(lines: Iterable[tuple[int, int]], loss: int, within: Fraction, sc
     while power <= need:
         power *= 10
     return power
+
+
+def drop_unattaining(search: Search, limit: Program) -> bool:
+    """Take from the queue those actions that plainly cannot earn the value. Is the limit's one?
+
+    Where payoffs take few values, many programs reach the value, and `attain` is dear for each.
+    """
+    top, rest = divmod(limit.bound, limit.determinant)
+    if rest or search.masses:
+        return False
+    search.queue[:] = sorted(each for each in search.queue if not _misses(search, each[1], top))
+    return _misses(search, limit.action, top)
+
+
+def _misses(search: Search, action: int, top: int) -> bool:
+    """Whether `top` is the action's largest gain, and no mix to which it responds earns that.
+
+    Such a mix would keep to the rows of that gain. A rival that is no worse for the follower in
+    any of them would tie, which rules out rows where it is better, or where it pays too little.
+    """
+    if search.tops[action] != top:
+        return False
+    if search.deadline is not None and monotonic() > search.deadline:
+        raise OutOfTimeError
+    gains, follower = search.gains, search.follower
+    rows = places(gains[action], top)
+    while rows:
+        rivals: Iterable[int] = range(len(gains))
+        for a in rows:
+            scores, own = follower[a], follower[a][action]
+            rivals = [k for k in rivals if scores[k] >= own]
+        left = rows
+        for k in rivals:
+            left = [a for a in left if follower[a][k] == follower[a][action]]
+            if all(gains[k][a] <= top for a in left):
+                left = [a for a in left if gains[k][a] == top]
+            if not left:
+                break
+        if left == rows:
+            return False
+        rows = left
+    return True
 
 
 def attain(search: Search, program: Program) -> Program | list[Multipliers]:
