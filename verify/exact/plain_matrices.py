@@ -61,9 +61,16 @@ class FloatTable(Table):
             )
         return bool((self.array == -other.array).all())
 
+    def refined(self) -> "FloatTable":
+        """The same table, held in the doubles that are nearest to its exact entries."""
+        return self
+
+    def _as_given(self, floats: Any) -> Any:
+        return floats
+
     @cached_property
     def _exact(self) -> Table:
-        data = self.rows if self.array is None else self.array
+        data = self._as_given(self.rows if self.array is None else self.array)
         return read_tables(data, (len(data), len(data[0])), 2, "payoffs")[0]
 
     @cached_property
@@ -88,8 +95,21 @@ class _SingleTable(FloatTable):
 
     rounding = 2.0**-24
 
+    def _as_given(self, floats: Any) -> Any:
+        from numpy import float32
+
+        return float32(floats)
+
     def ratio(self, value: float) -> Ratio:
-        return float_ratio(self.array.dtype.type(value))
+        return float_ratio(self._as_given(value))
+
+    def refined(self) -> FloatTable:
+        from numpy import array
+
+        doubles = array([[top / scale for top in tops] for tops, scale in self.vectors])
+        table = _on_array(_SingleTable, doubles, float(abs(doubles).max()))
+        table.__dict__["rounding"] = FloatTable.rounding
+        return table
 
     def numerators(self, values: list[float]) -> tuple[Sequence[int], int]:
         return Vector.of_ratios([*map(self.ratio, values)])
@@ -112,10 +132,11 @@ def plain_matrix(data: Any) -> Table | None:
     if type(data) is not list:
         if not (is_plain_array(data) and data.ndim == 2 and data.size):
             return None
-        if data.size > LISTED or data.dtype.char not in "dl":
+        if data.size > LISTED or data.dtype.char not in "dlf":
             return _from_array(data)
-        rows = data.tolist()
-        return _from_floats(rows) if type(rows[0][0]) is float else Table(tuple(map(tuple, rows)))
+        if type((rows := data.tolist())[0][0]) is int:
+            return Table(tuple(map(tuple, rows)))
+        return _from_floats(rows, FloatTable if data.itemsize == 8 else _SingleTable)
     if not data or type(data[0]) is not list or not (width := len(data[0])):
         return None
     for row in data:
@@ -132,11 +153,13 @@ def plain_matrix(data: Any) -> Table | None:
     return _from_floats(tuple(map(tuple, data)))
 
 
-def _from_floats(rows: Sequence[Sequence[float]]) -> Table | None:
+def _from_floats(
+    rows: Sequence[Sequence[float]], kind: type[FloatTable] = FloatTable
+) -> Table | None:
     if rows[0][0].is_integer() and all(map(float.is_integer, chain(*rows))):
         return Table(tuple([tuple(map(int, row)) for row in rows]))
     size = hypot(*starmap(hypot, rows))
-    return FloatTable(rows, size) if size < inf else None
+    return kind(rows, size) if size < inf else None
 
 
 def _from_array(array: Any) -> Table | None:
@@ -150,7 +173,10 @@ def _from_array(array: Any) -> Table | None:
     sizes = abs(array)
     if not (size := sizes.item(sizes.argmax())) < inf:
         return None
-    array = array.copy()
-    table = (FloatTable if array.itemsize == 8 else _SingleTable)(_LazyRows(array), size)
+    return _on_array(FloatTable if array.itemsize == 8 else _SingleTable, array.copy(), size)
+
+
+def _on_array(kind: type[FloatTable], array: Any, size: float) -> FloatTable:
+    table = kind(_LazyRows(array), size)
     table.__dict__["array"] = array
     return table

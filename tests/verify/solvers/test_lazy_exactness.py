@@ -52,6 +52,12 @@ def test_constant_sum_games_never_become_exact(kind):
     assert (False in attained) == ("rounding" in kind)
 
 
+def test_single_precision_is_refined_where_it_leaves_no_room():
+    tables = KINDS["constant-sum single"](np.random.default_rng(10), (24, 24))
+    assert confirmed(Game.from_payoffs(*tables))
+    assert_as_if_exact(*tables)
+
+
 def all_but_two_optima(random):
     """Every action ties at the saddle. The first has no weight there, but for rounding."""
     leader, (p, q) = random.normal(size=(8, 8)), random.dirichlet(np.full(8, 3), 2)

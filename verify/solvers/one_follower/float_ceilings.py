@@ -6,9 +6,9 @@ from ...exact.plain_matrices import FloatTable
 from .float_search import HEAVIEST, FloatGame
 from .floats import BATCH_ENTRIES, ROUGH_ENTRIES, Array, Batch
 
-# Multipliers of a sum just above the saddle's part the tied actions from the rest. The first excess
-# outweighs single precision, and the last keeps every multiplier positive in a large game.
-EXCESSES = 2.0**-8, 2.0**-22
+# Multipliers whose sum is a little above the saddle's part the tied actions from the rest. Too
+# little is lost in rounding, and too much makes some of them negative.
+EXCESSES = [2.0**-power for power in range(20, 2, -2)]
 
 
 def after_one_step(game: FloatGame) -> list[float]:
@@ -82,6 +82,10 @@ def around_saddle(game: FloatGame, tied: list[int]) -> list[float] | None:
         weights = _clipped(sides @ inverse[:count, :count].T / unit + mass * inverse[:count, count])
         bounds, errors = _bounds(game, gains, scores, weights, scores[tied])
         ceilings = np.fmin(ceilings, bounds.max(axis=1) + errors)
+        if np.delete(ceilings, tied).max(initial=-np.inf) < bounds[tied].max() - 2 * errors.max():
+            break
+    else:
+        return None
     # The exact square's inverse is at most twice as large as this one, if they nearly cancel.
     norm = np.abs(inverse).sum(axis=1).max()
     rest = np.abs(np.eye(count + 1) - inverse @ square).sum(axis=1).max()

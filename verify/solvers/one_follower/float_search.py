@@ -16,6 +16,7 @@ BATCHED_ACTIONS = 8  # from this many for each player, pivoting all programs tog
 USUAL_STEPS = 8  # most games are solved by then
 LONG_ROWS = 64  # from this many leader actions, a step costs more than a look at the alignment
 OPPOSED = -0.9  # below this alignment, few programs are dropped early
+CLOSE = -1 + 1e-6  # below this, the best may be one of several that tie at the saddle
 ZERO_SUM = -1 + 1e-12  # and below this, many tie for the best, which floats cannot settle
 
 

@@ -9,7 +9,7 @@ from ...exact.plain_matrices import FloatTable
 from ...exact.tables import Table
 from ...model.stages import Stage, StageAnswer, Ties
 from .confirmation import best_of_tied, confirm_mixed, confirm_pure, even_answer
-from .float_search import BATCHED_ACTIONS, OPPOSED, ZERO_SUM, FloatGame, alignment
+from .float_search import BATCHED_ACTIONS, CLOSE, OPPOSED, ZERO_SUM, FloatGame, alignment
 from .obvious import at_ceiling
 
 SMALLEST, LARGEST = 2.0**-200, 2.0**200  # the sizes of tables that are computed with in floats
@@ -42,9 +42,14 @@ def solve_lazily(
             if action is None and game.large and game.alignment > ZERO_SUM:
                 ceilings, action = _propose_on_numpy(game, deadline)
         answer = _confirmed(game, ceilings, action, unit, ties, within)
-        if not answer and (game.large or leader.array is not None) and game.align() <= ZERO_SUM:
+        if answer or not (game.large or leader.array is not None):
+            return answer
+        if max(leader.rounding, follower.rounding) > FloatTable.rounding and unit == 1:
+            finer = Stage(stage.actions, (leader.refined(), follower.refined()))
+            return solve_lazily(finer, ties, within, deadline)
+        if game.align() < CLOSE:
             return _confirmed(game, *_propose_at_saddle(game, deadline), unit, ties, within)
-        return answer
+        return None
     except (ArithmeticError, OutOfTimeError):
         return None
 

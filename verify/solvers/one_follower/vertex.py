@@ -1,6 +1,8 @@
 """The exact mix of k rows at which an action ties with k - 1 rivals, and its multipliers."""
 
 from collections.abc import Sequence
+from math import gcd, lcm
+from operator import mul
 from typing import Any
 
 # Over the sum of the first: each row's weight, each rival's multiplier, and the change of the
@@ -42,21 +44,26 @@ def _on_three(pays: Sequence[int], scores: Sequence[int]) -> Vertex:
 
 
 def _on_many(pays: Sequence[int], scores: Sequence[int]) -> Vertex | None:
+    """Each row is cut to lowest terms, or its length would be that of all the denominators."""
     from flint import fmpz_mat
 
     count = len(pays)
-    entries = []
-    for first in range(0, len(scores), count):
-        entries.append(1)
-        for score in scores[first + 1 : first + count]:
-            entries.append(scores[first] - score)
+    rows = [scores[first : first + count] for first in range(0, len(scores), count)]
+    factors = [gcd(*row) or 1 for row in rows]
+    unit = lcm(*factors)
+    masses, entries = [unit // factor for factor in factors], []
+    for row, factor, mass in zip(rows, factors, masses):
+        entries.append(mass)
+        for score in row[1:]:
+            entries.append((row[0] - score) // factor)
     square: Any = fmpz_mat(count, count, entries)
-    sides = fmpz_mat(count, 2, [1, 0] + [0, 1] * (count - 1))
+    sides = fmpz_mat(count, 2, [unit, 0] + [0, 1] * (count - 1))
     try:
         primal, below = square.transpose().solve(sides).numer_denom()
     except ZeroDivisionError:
         return None
-    dual, under = square.solve(fmpz_mat(count, 1, pays)).numer_denom()
+    dual, under = square.solve(fmpz_mat(count, 1, [*map(mul, pays, masses)])).numer_denom()
     common = below.lcm(under)
     both = [*map(int, (primal * (common // below)).entries())]
-    return both[::2], [*map(int, (dual * (-common // under)).entries()[1:])], both[1::2]
+    prices = [*map(int, (dual * (-common // under)).entries()[1:])]
+    return [*map(mul, both[::2], masses)], prices, [*map(mul, both[1::2], masses)]
