@@ -28,16 +28,19 @@ SIZES = (2, 5, 10, 20) if QUICK else (2, 3, 5, 10, 20, 50, 100)
 TURNS = 4
 RANDOM = np.random.default_rng()
 KINDS = ("random integers", "near zero-sum integers", "normal floats", "near zero-sum floats")
+KINDS += ("zero-sum integers", "constant-sum floats")
 
 
 def draw(kind, size):
     if kind.endswith("floats"):
         leader, follower = RANDOM.normal(size=(2, size, size))
+        if kind.startswith("constant"):
+            return leader, 1 - leader
         return leader, follower / 10 - leader if kind.startswith("near") else follower
     leader, follower = RANDOM.integers(-100, 101, (2, size, size))
     if kind.startswith("near"):
         follower = RANDOM.integers(-10, 11, (size, size)) - leader
-    return leader.tolist(), follower.tolist()
+    return leader.tolist(), (-leader if kind.startswith("zero") else follower).tolist()
 
 
 def ours(leader, follower, ties="optimistic"):
@@ -52,7 +55,7 @@ def timed(solver, games):
 
 
 def row(kind, size):
-    count = 10_000 // size**2 if kind.startswith("near") else 6000 // size
+    count = 10_000 // size**2 if "sum" in kind else 6000 // size
     games = [draw(kind, size) for _ in range(max(2, min(500, count)))]
     fast = {"ours": ours, "pessimistic": partial(ours, ties="pessimistic")}
     fast |= {"cold": highspy_tuned, "warm": highspy_warm}

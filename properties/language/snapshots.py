@@ -63,6 +63,7 @@ class Moment:
 
     def __init__(self) -> None:
         self._copies: dict[int, Any] = {}  # by the original's `id`
+        self._waiting: list[Any] = []
         self.objects: list[tuple[Any, dict[str, Any]]] = []  # each with its other attributes
 
     def __enter__(self) -> None:
@@ -72,6 +73,13 @@ class Moment:
         self.__enter__()
 
     def kept(self, value: Any) -> Any:
+        kept = self._kept(value)
+        while self._waiting:  # not by recursion, as objects may form a long chain
+            each = self._waiting.pop()
+            self.objects.append((each, {k: self._kept(v) for k, v in _attributes(each).items()}))
+        return kept
+
+    def _kept(self, value: Any) -> Any:
         kind: type = type(value)
         if not _may_change(kind):
             return value
@@ -83,36 +91,36 @@ class Moment:
         if isinstance(value, FunctionType):
             return self._with_own_variables(value)
         if isinstance(value, MethodType):
-            return MethodType(value.__func__, self.kept(value.__self__))
+            return MethodType(value.__func__, self._kept(value.__self__))
         if isinstance(value, partial):
             return partial(
-                self.kept(value.func), *self.kept(value.args), **self.kept(value.keywords)
+                self._kept(value.func), *self._kept(value.args), **self._kept(value.keywords)
             )
         if isinstance(value, tuple):
             if _PLAIN.issuperset(map(type, value)):
                 return value
-            items = list(map(self.kept, value))
+            items = list(map(self._kept, value))
             return value if all(map(is_, items, value)) else tuple.__new__(type(value), items)
         # It is listed before its parts, among which it may be.
         own = self._copies[id(value)] = copy(value) if isinstance(value, _COPIED) else value
         if own is value:
-            self.objects.append((own, {k: self.kept(v) for k, v in _attributes(own).items()}))
+            self._waiting.append(own)
         elif isinstance(value, dict | list | deque):
             keyed = isinstance(value, dict)
             if not _PLAIN.issuperset(map(type, own.values() if keyed else own)):
                 for key, item in [*(own.items() if keyed else enumerate(own))]:
-                    own[key] = self.kept(item)
+                    own[key] = self._kept(item)
         return own
 
     def _with_own_variables(self, function: FunctionType) -> FunctionType:
         if not (function.__closure__ or function.__defaults__ or function.__kwdefaults__):
             return function
         closure = tuple(map(self._own_cell, function.__closure__ or ()))
-        defaults = self.kept(function.__defaults__)
+        defaults = self._kept(function.__defaults__)
         own = FunctionType(
             function.__code__, function.__globals__, function.__name__, defaults, closure
         )
-        own.__kwdefaults__, own.__dict__ = self.kept(function.__kwdefaults__), function.__dict__
+        own.__kwdefaults__, own.__dict__ = self._kept(function.__kwdefaults__), function.__dict__
         return own
 
     def _own_cell(self, cell: CellType) -> CellType:
@@ -122,7 +130,7 @@ class Moment:
             except ValueError:  # the variable is assigned later
                 return cell
             self._copies[id(cell)] = own = CellType()  # first, as a function may call itself
-            own.cell_contents = self.kept(value)
+            own.cell_contents = self._kept(value)
         found: CellType = self._copies[id(cell)]
         return found
 

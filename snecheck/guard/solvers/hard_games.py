@@ -40,7 +40,7 @@ def markov_game(random: Generator, limits: Restrictions) -> MarkovCase:
     # Shaping by a potential keeps the best policy, and magnifies any error in the values to come.
     potential = random.integers(-64, 65, (horizon, states)) // pick(random, 1, 16, 128)
     if random.random() < 0.2:  # one action risks an accident, which matters as much as the rewards
-        moves[:, :, 0] = with_accidents(moves[:, :, 0])
+        moves[:, :, 0] = with_accidents(np.eye(states)[-1])
         rewards[0] /= 2 ** frexp(np.abs(rewards[0]).max())[1] * 32
         potential[:] = -(side := pick(random, -64, 64))
         potential[:, 0] = side

@@ -283,6 +283,15 @@ def test_an_object_stays_itself_and_gets_its_attributes_back():
     assert vars(count) == {"total": 5, "seen": [0], "added": True}
 
 
+def test_objects_may_form_a_long_ring():
+    ring = [Count() for _ in range(3000)]
+    for i, count in enumerate(ring):
+        count.before = ring[i - 1]
+    stated = All([ring[0]], lambda count: Equal(count.before.total, 0))
+    ring[-1].total = 1
+    assert snecheck.is_true(stated)
+
+
 def reusing_an_iterator(x, binder):
     pairs = enumerate([0, 1])
     return All([0, x], lambda y: binder(pairs, y))

@@ -144,6 +144,14 @@ def small_supports(row, column):
         ("planner", lambda *mdp: (None, value_iteration(*mdp, sweeps=50)[1]), {}),
         ("planner", without_rare_moves(policy_iteration), {}),
         ("solver", without_rare_moves(guard_right.markov), {"markov": True}),
+        *(
+            (
+                "solver",
+                without_rare_moves(lambda *game: guard_right.markov_pessimistic(*game)[:2]),
+                {"markov": True, "ties": "pessimistic", "seed": seed},
+            )
+            for seed in (2, 5)
+        ),
         *(("solver", nearly_square(axis), {"examples": 120, "max_size": 12}) for axis in (0, 1)),
         ("nash", small_supports, {"complete": True, "examples": 40, "max_size": 7}),
     ],

@@ -146,7 +146,7 @@ class Commitment:
             return pure(*point, len(self.search.follower))
         masses, mix = self.search.masses, [_ZERO] * len(self.search.follower)
         for a, weight in point.items():
-            mix[a] = Fraction(weight * masses[a] if masses else weight, total)
+            mix[a] = quotient(weight * masses[a] if masses else weight, total)
         return tuple(mix)
 
     def limit_mix(self) -> Mix:
