@@ -1,11 +1,13 @@
 """A case as JSON and back. Its first game stands under `game`, and its values under `inputs`."""
 
-from collections import Counter, namedtuple
+from collections import Counter, defaultdict, namedtuple
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from fractions import Fraction
+from functools import partial
+from inspect import signature
 from types import ModuleType
 from typing import Any
 
@@ -112,6 +114,8 @@ def _tag(value: Any, games: list[AnyGame]) -> Any:
     if isinstance(value, set | frozenset):
         kind = "mutable_set" if isinstance(value, set) else "set"
         return {kind: _tag(sorted(value, key=repr), games)}
+    if isinstance(value, defaultdict) and value.default_factory:
+        return {"with_default": _tag([value.default_factory(), dict(value)], games)}
     if isinstance(value, dict):
         kind = "counter" if isinstance(value, Counter) else "dict"
         return {kind: _tag([list(pair) for pair in value.items()], games)}
@@ -161,6 +165,8 @@ def _untag(data: Any, game: AnyGame | None, classes: Mapping[str, Any]) -> Any:
         case "member", [name, member]:
             kind = classes.get(name)
             return kind[member] if isinstance(kind, type) and issubclass(kind, Enum) else member
+        case "with_default", [default, entries]:
+            return defaultdict(partial(copied_input, untag(default)), untag(entries))
         case tag, list(inner) if tag in _COLLECTIONS:
             return _COLLECTIONS[tag](untag(inner))
     raise ValueError(f"{quoted(data)} is not a saved value")
@@ -174,10 +180,19 @@ def _set_later(record: Any) -> list[str]:
 def _record(kind: Any, values: Mapping[str, Any]) -> Any:
     """The values are those that a `__post_init__` left, so it must not change them again."""
     later = _set_later(kind)
-    record = kind(**{name: copied_input(v) for name, v in values.items() if name not in later})
+    given = {name: copied_input(v) for name, v in values.items() if name not in later}
+    record = object.__new__(kind) if _needs_more_than_fields(kind, values) else kind(**given)
     for name in values if is_dataclass(kind) else ():
         object.__setattr__(record, name, values[name])
     return record
+
+
+def _needs_more_than_fields(kind: Any, values: Mapping[str, Any]) -> bool:
+    """The values are all its fields, but the constructor also needs an `InitVar`, which is gone."""
+    if not is_dataclass(kind) or {each.name for each in fields(kind)} != values.keys():
+        return False
+    parameters = signature(kind).parameters.values()  # type: ignore[arg-type]
+    return any(each.default is each.empty and each.name not in values for each in parameters)
 
 
 def _record_class(name: str, record: Mapping[str, Any], classes: Mapping[str, Any]) -> Any:

@@ -27,6 +27,14 @@ def test_the_true_example_holds_and_writes_nothing(cli):
     assert not list(Path().iterdir())
 
 
+def test_the_hint_names_the_lemmas_own_file_and_not_a_folder_that_begins_alike(cli):
+    Path("false").mkdir()
+    Path("false/true.py").write_text((EXAMPLES / "true_lemma.py").read_text())
+    Path("false_lemma.py").write_text((EXAMPLES / "false_lemma.py").read_text())
+    outcome = cli("check", "false", "false_lemma.py", "--effort", 0, "--jobs", 1)
+    assert outcome.code == 1 and "--lemma false_lemma.py" in outcome.out
+
+
 def test_the_false_example_is_shrunk_saved_and_replayed(cli):
     lemma = EXAMPLES / "false_lemma.py"
     assert cli("check", lemma, "--jobs", 1, "--junit", "report.xml").code == 1

@@ -1,7 +1,7 @@
 """Natural ways to write a lemma mean what they say or are refused, and never pass by accident."""
 
-from collections import deque
-from dataclasses import dataclass, field
+from collections import defaultdict, deque
+from dataclasses import InitVar, dataclass, field
 from fractions import Fraction as F
 from functools import partial
 from types import SimpleNamespace
@@ -327,6 +327,15 @@ class Shelf:
             return 1 - self.mean
 
 
+@dataclass
+class Doubled:
+    half: InitVar[F]
+    value: F = field(init=False)
+
+    def __post_init__(self, half):
+        self.value = 2 * half
+
+
 def with_later(value):
     record = Halved(value)
     record.later = value
@@ -339,6 +348,8 @@ def with_later(value):
         (numbers(0, 1).map(Halved), lambda drawn: 2 * drawn.value),
         (numbers(0, 1).map(with_later), lambda drawn: drawn.later),
         (numbers(0, 1).map(Shelf.Arm), lambda drawn: drawn.gap()),
+        (numbers(0, 1).map(Doubled), lambda drawn: drawn.value),
+        (numbers(0, 1).map(lambda x: defaultdict(list, a=[x])), lambda d: sum(d["a"] + d["b"])),
         (choices({1}), lambda drawn: drawn.add(2) or len(drawn)),
         (choices(frozenset({1})), lambda drawn: len({drawn})),
     ],

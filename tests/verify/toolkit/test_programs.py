@@ -91,3 +91,18 @@ def test_three_players_who_want_to_agree():
 def test_bad_shapes_are_refused(use):
     with pytest.raises(InputError, match="expected"):
         use()
+
+
+def test_every_division_after_a_wrong_guess_is_exact(monkeypatch):
+    remainders = []
+
+    def divide(top, bottom):
+        remainders.append(top % bottom)
+        return top // bottom
+
+    monkeypatch.setattr(tableau, "floordiv", divide)
+    monkeypatch.setattr(tableau, "GUESS_FROM", 1)
+    monkeypatch.setattr(basis_guess, "guess_basis", wild_guess)
+    for rows in np.random.default_rng(1).integers(-9, 10, (20, 6, 5)):
+        linear_program(rows[0, :-1], (rows[1:, :-1], rows[1:, -1]))
+    assert remainders and not any(remainders)
