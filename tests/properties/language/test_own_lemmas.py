@@ -32,7 +32,7 @@ def test_the_hint_names_the_lemmas_own_file_and_not_a_folder_that_begins_alike(c
     Path("false/true.py").write_text((EXAMPLES / "true_lemma.py").read_text())
     Path("false_lemma.py").write_text((EXAMPLES / "false_lemma.py").read_text())
     outcome = cli("check", "false", "false_lemma.py", "--effort", 0, "--jobs", 1)
-    assert outcome.code == 1 and "--lemma false_lemma.py" in outcome.out
+    assert outcome.code == 1 and "--lemma false_lemma.py" in outcome.err
 
 
 def test_the_false_example_is_shrunk_saved_and_replayed(cli):

@@ -8,7 +8,10 @@ from .simplex import Multipliers, Program, Row
 
 def opposition(leader: Sequence[Row], follower: Sequence[Row]) -> tuple[int, int] | None:
     """p, q > 0 such that q * leader + p * follower depends on the leader's action alone."""
-    p = q = 0
+    # Most games fail at the ends of their first and last rows.
+    p, q = leader[0][0] - leader[0][-1], follower[0][-1] - follower[0][0]
+    if (leader[-1][0] - leader[-1][-1]) * q != (follower[-1][-1] - follower[-1][0]) * p:
+        return None
     for own, other in zip(leader, follower):
         for gain, score in zip(own, other):
             loss, rise = own[0] - gain, score - other[0]
