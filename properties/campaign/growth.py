@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from ..language.ratios import LARGEST
 from ..language.tallies import Tally
-from ..search.rates import growth, on_ladder
+from ..search.rates import around_ladder, growth, on_ladder
 from .claim_results import Rate
 
 ENOUGH_SIZES = 3
@@ -26,6 +26,8 @@ def _rate(name: str, grows: str, worst: dict[Fraction, Fraction]) -> Rate:
     searched = on_ladder(finite)
     if len(searched) < ENOUGH_SIZES:
         return Rate(name, grows, searched, None, growing=False)
+    if not growth(searched).growing and growth(around := around_ladder(finite)).growing:
+        searched = around
     fit = growth(searched)
     return Rate(name, grows, searched, round(fit.exponent, 2), fit.growing)
 

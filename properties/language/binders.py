@@ -33,6 +33,7 @@ from .statements import (
 from .variables import variable_names
 
 _PASSING: Any = (Iterator, MappingView)
+_NUMBER: Any = Value | float | np.generic
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,14 @@ def unknown_in(domain: Any) -> Symbolic | None:
 
 def _lasting(domain: Any) -> Any:
     """A domain that would be gone or changed by the time of use becomes a list."""
-    if isinstance(domain, Iterator):
-        used = current_listener().used_up
-        if id(domain) in used:
-            raise TypeError("this domain is an iterator that has been used up; make it a list")
+    if not isinstance(domain, _PASSING):
+        return domain
+    elements, used = [*domain], current_listener().used_up
+    if elements and isinstance(domain, Iterator):
         used[id(domain)] = domain
-    return [*domain] if isinstance(domain, _PASSING) else domain
+    elif id(domain) in used:
+        raise TypeError("this domain is an iterator that has been used up; make it a list")
+    return elements
 
 
 class All(Quantified):
@@ -103,8 +106,8 @@ class Implies:
         condition, conclusion = settled(self.condition), self.conclusion
         if not isinstance(conclusion, Iterator):
             conclusion = self.moment.kept(conclusion)
-        elif _is_plain(condition):  # a generator cannot be copied, so it is run now or never
-            conclusion = settled(conclusion) if is_true(condition) else []
+        elif (truth := _truth(condition)) is not None:  # no generator can be copied, so run it now
+            conclusion = settled(conclusion) if truth else []
         object.__setattr__(self, "condition", condition)
         object.__setattr__(self, "conclusion", conclusion)
 
@@ -126,15 +129,15 @@ def _sides(condition: Any) -> tuple[Any, ...]:
     return (condition.left, condition.right) if isinstance(condition, Comparison) else (condition,)
 
 
-def _is_plain(condition: Any) -> bool:
-    """Whether it only compares numbers, and so holds no unknown of a proof."""
+def _truth(condition: Any) -> bool | None:
+    """None if it may hold an unknown of a proof. A false part spares those after it."""
     if isinstance(condition, All) and any(unknown_in(d) is not None for d in condition.domains):
-        return False
-    if isinstance(condition, Comparison):
-        return all(map(_is_plain, _sides(condition)))
+        return None
     if isinstance(condition, All | list | tuple | np.ndarray):
-        return all(map(_is_plain, getattr(condition, "flat", condition)))
-    return isinstance(condition, Value | float | np.generic)
+        truths = map(_truth, getattr(condition, "flat", condition))
+        return next((truth for truth in truths if not truth), True)
+    entries = (x for side in _sides(condition) for x in np.asarray(side, object).flat)
+    return is_true(condition) if all(isinstance(x, _NUMBER) for x in entries) else None
 
 
 class _Both(list[Assertion]):

@@ -115,7 +115,10 @@ def _tag(value: Any, games: list[AnyGame]) -> Any:
         kind = "mutable_set" if isinstance(value, set) else "set"
         return {kind: _tag(sorted(value, key=repr), games)}
     if isinstance(value, defaultdict) and value.default_factory:
-        return {"with_default": _tag([value.default_factory(), dict(value)], games)}
+        default = value.default_factory()
+        with suppress(InputError):  # a default that cannot be saved may never be read
+            if getattr(default, "default_factory", None) is not value.default_factory:
+                return {"with_default": [_tag(default, games), _tag(dict(value), games)]}
     if isinstance(value, dict):
         kind = "counter" if isinstance(value, Counter) else "dict"
         return {kind: _tag([list(pair) for pair in value.items()], games)}

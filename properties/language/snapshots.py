@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
@@ -18,7 +18,8 @@ from snecheck.verify.model.kinds import AnyGame
 from .blame import is_library
 from .models import Model
 
-_COPIED: Any = (FunctionType, MethodType, np.ndarray, list, tuple, dict, set, deque, partial)
+_CALLED: Any = (FunctionType, MethodType, partial)
+_COPIED: Any = (*_CALLED, np.ndarray, list, tuple, dict, set, frozenset, deque)
 _PLAIN = frozenset({int, Fraction, float, bool, str})
 
 
@@ -64,6 +65,7 @@ class Moment:
     def __init__(self) -> None:
         self._copies: dict[int, Any] = {}  # by the original's `id`
         self._waiting: list[Any] = []
+        self._in_object = False
         self.objects: list[tuple[Any, dict[str, Any]]] = []  # each with its other attributes
 
     def __enter__(self) -> None:
@@ -73,16 +75,20 @@ class Moment:
         self.__enter__()
 
     def kept(self, value: Any) -> Any:
-        kept = self._kept(value)
+        kept, self._in_object = self._kept(value), True
         while self._waiting:  # not by recursion, as objects may form a long chain
             each = self._waiting.pop()
             self.objects.append((each, {k: self._kept(v) for k, v in _attributes(each).items()}))
+        self._in_object = False
         return kept
 
     def _kept(self, value: Any) -> Any:
         kind: type = type(value)
         if not _may_change(kind):
             return value
+        if self._in_object and isinstance(value, (*_CALLED, tuple)):
+            # The copy of a function is another function, and would change the object's hash.
+            return self._copied(value) if isinstance(value, tuple) else value
         if id(value) not in self._copies:
             self._copies[id(value)] = self._copied(value)
         return self._copies[id(value)]
@@ -103,13 +109,15 @@ class Moment:
             return value if all(map(is_, items, value)) else tuple.__new__(type(value), items)
         # It is listed before its parts, among which it may be.
         own = self._copies[id(value)] = copy(value) if isinstance(value, _COPIED) else value
-        if own is value:
+        if not isinstance(own, _COPIED) or getattr(own, "__dict__", None):
             self._waiting.append(own)
-        elif isinstance(value, dict | list | deque):
+        if isinstance(value, dict | list | deque):
             keyed = isinstance(value, dict)
             if not _PLAIN.issuperset(map(type, own.values() if keyed else own)):
                 for key, item in [*(own.items() if keyed else enumerate(own))]:
                     own[key] = self._kept(item)
+        for member in _fixed_members(value):
+            self._kept(member)
         return own
 
     def _with_own_variables(self, function: FunctionType) -> FunctionType:
@@ -133,6 +141,15 @@ class Moment:
             own.cell_contents = self._kept(value)
         found: CellType = self._copies[id(cell)]
         return found
+
+
+def _fixed_members(value: Any) -> Iterable[Any]:
+    """Keys, and the entries of an array that is not of numbers. Objects may be among them."""
+    if isinstance(value, np.ndarray):
+        kind: type = type(value.flat[0]) if value.size else int
+        return value.flat if _may_change(kind) else ()
+    is_keyed = isinstance(value, dict | set | frozenset)
+    return value if is_keyed and not _PLAIN.issuperset(map(type, value)) else ()
 
 
 def snapshot(value: Any) -> Any:

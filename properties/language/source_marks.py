@@ -2,7 +2,7 @@
 
 import ast
 import linecache
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -32,30 +32,42 @@ def _marks(source: str) -> Marks:
                 (part.lineno, part.end_lineno, part.col_offset, part.end_col_offset)
                 for each in _tested(node)
                 for part in _contents(each)
-                if isinstance(part, ast.Call)
+                if isinstance(part, ast.Call) and not any(map(_is_mapped, part.args))
             )
             marks.tested_names.update(_tested_in_result(node))
             marks.stored_generators.update(_stored(node))
     return marks
 
 
+def _is_mapped(argument: ast.expr) -> bool:
+    """What `map` calls seems to return to the call that reads the map, but is not its result."""
+    return isinstance(argument, ast.Call) and ast.unparse(argument.func).endswith("map")
+
+
 def _tested(node: ast.AST | None) -> list[ast.expr]:
     match node:
+        case ast.BoolOp(ast.Or(), [_, ast.Constant() | ast.List([] | [ast.Constant()])]):
+            return []  # what stands in for an empty list
         case ast.BoolOp(values=values):
             return values[:-1]
         case ast.If(test) | ast.IfExp(test) | ast.While(test) | ast.UnaryOp(ast.Not(), test):
             return [test]
+        case ast.Call(ast.Name("all" | "any"), [ast.GeneratorExp() as several]):
+            return [node, several]  # what it yields is seen at the call that runs it
         case ast.Call(ast.Name("all" | "any"), [several]):
-            return [node, several]  # what a generator yields is seen at the call that runs it
+            return [several]
     return []
 
 
 def _tested_in_result(node: ast.AST) -> Iterator[tuple[int, str]]:
     """Elsewhere, a test of a variable may well ask whether the list is empty."""
     match node:
-        case ast.Return(result) | ast.Yield(result) if isinstance(result, ast.BoolOp | ast.Call):
+        case (
+            ast.Return(result) | ast.Yield(result) | ast.Assign(_, ast.BoolOp(ast.And()) as result)
+        ):
             parts = (part for each in _tested(result) for part in _contents(each))
-            yield from ((node.lineno, part.id) for part in parts if isinstance(part, ast.Name))
+            if isinstance(result, ast.BoolOp | ast.Call):
+                yield from ((node.lineno, part.id) for part in parts if isinstance(part, ast.Name))
 
 
 def _contents(node: ast.expr) -> Iterator[ast.expr]:
@@ -68,22 +80,23 @@ def _contents(node: ast.expr) -> Iterator[ast.expr]:
 
 
 def _stored(loop: ast.AST) -> Iterator[tuple[int, str]]:
-    assigning: list[ast.AST]
     if isinstance(loop, ast.ListComp):
-        entries, assigning = [loop.elt], [each.target for each in loop.generators]
+        entries, names = [loop.elt], _assigned(each.target for each in loop.generators)
     elif isinstance(loop, ast.For | ast.While):
-        entries, assigning = [each for node in ast.walk(loop) for each in _appended(node)], [loop]
+        within = list(ast.walk(loop))
+        entries = [each for node in within for each in _appended(node)]
+        own = (node.target for node in within if isinstance(node, ast.comprehension))
+        names = _assigned([loop]) - _assigned(own)
     else:
         return
-    names = {
-        node.id
-        for each in assigning
-        for node in ast.walk(each)
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-    }
     for entry in entries:
         if isinstance(entry, ast.GeneratorExp):
             yield from ((entry.lineno, name) for name in names)
+
+
+def _assigned(trees: Iterable[ast.AST]) -> set[str]:
+    nodes = (node for tree in trees for node in ast.walk(tree))
+    return {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
 
 
 def _appended(node: ast.AST) -> list[ast.expr]:

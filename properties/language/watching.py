@@ -34,7 +34,7 @@ _ROUNDING = {
 }
 _ASSERTIONS = (Comparison, All, Implies, Statement)
 _OVERFLOWS = "a numpy integer here can overflow; convert it with int()"
-_NO_BOOL = "a list of assertions is always true to `and`, `all` and `if`; join them in one list"
+_NO_BOOL = "a list of assertions is always true to `and`, `all` and `if`; use +, is_true or len"
 
 _is_library = lru_cache(maxsize=None)(is_library)
 
@@ -134,7 +134,7 @@ def _makes_assertion(frame: FrameType) -> bool:
 
 def _is_list_of_assertions(value: Any) -> bool:
     return type(value) in (list, tuple) and any(
-        isinstance(each, _ASSERTIONS) or _is_list_of_assertions(each) for each in value[:1]
+        isinstance(each, _ASSERTIONS) or _is_list_of_assertions(each) for each in value[:4]
     )
 
 
@@ -144,7 +144,8 @@ def _lost_within(frame: FrameType, marks: Marks) -> TypeError | None:
         if (code.co_firstlineno, name) in marks.stored_generators:
             return TypeError(f"this generator would see only the last {name}; make it a list")
     for line, name in marks.tested_names:
-        if line == frame.f_lineno and _is_list_of_assertions(frame.f_locals.get(name)):
+        is_behind = code.co_firstlineno <= line <= frame.f_lineno
+        if is_behind and _is_list_of_assertions(frame.f_locals.get(name)):
             return TypeError(_NO_BOOL)
     return None
 

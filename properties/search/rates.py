@@ -1,12 +1,14 @@
 """Whether the worst ratio of a `BigO` keeps growing with an input."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from fractions import Fraction
 from math import log
 from typing import NamedTuple
 
 import numpy as np
+
+Ratios = dict[Fraction, Fraction]  # the worst at each size
 
 RUNGS = 6
 SPAN = 256  # the largest value over the smallest that is searched
@@ -31,19 +33,20 @@ def ladder(least: Fraction, greatest: Fraction) -> list[Fraction]:
     return sorted({*(min(greatest, max(least, x)) for x in rounded), greatest})
 
 
-def on_ladder(ratios: Mapping[Fraction, Fraction]) -> dict[Fraction, Fraction]:
-    """For each rung, the worst ratio at the sizes that are nearest to it.
+def on_ladder(ratios: Ratios) -> Ratios:
+    """Those at the sizes that are nearest to the rungs, where they were searched for."""
+    rungs = {_nearest(ratios, step) for step in ladder(min(ratios), max(ratios))}
+    return {size: ratios[size] for size in sorted(rungs)}
 
-    Only the rungs were searched, but a ratio may grow at other sizes alone, such as the odd ones.
-    """
-    steps = ladder(min(ratios), max(ratios))
-    rungs = sorted({_nearest(ratios, step) for step in steps})
-    nearest = defaultdict(list)
+
+def around_ladder(ratios: Ratios) -> Ratios:
+    """The worst around each rung. A ratio may grow at other sizes alone, such as the odd ones."""
+    rungs, around = list(on_ladder(ratios)), defaultdict(list)
     for size in sorted(size for size in ratios if size >= rungs[0]):
-        nearest[_nearest(rungs, size)].append(size)
+        around[_nearest(rungs, size)].append(size)
     worst = (
         max(sizes, key=lambda size: (ratios[size], -abs(size - rung)))
-        for rung, sizes in nearest.items()
+        for rung, sizes in around.items()
     )
     return {size: ratios[size] for size in worst}
 
@@ -52,7 +55,7 @@ def _nearest(sizes: Iterable[Fraction], wanted: Fraction) -> Fraction:
     return min(sizes, key=lambda size: abs(size - wanted))
 
 
-def growth(ratios: Mapping[Fraction, Fraction]) -> Growth:
+def growth(ratios: Ratios) -> Growth:
     """Fit a power to the worst ratios, which are by ascending size.
 
     A bounded ratio such as (H - 1) / H also rises at first, so the fit allows for such a factor.

@@ -6,6 +6,7 @@ from fractions import Fraction as F
 from functools import partial
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import sympy
 from small_lemmas import RARE, checked
@@ -153,12 +154,16 @@ def test_a_rate_is_fitted_beyond_the_range_of_floats(sides, verdict):
     assert result(lambda n: BigO(*sides(n), grows="n"), n=sizes(2000, 9000)).verdict == verdict
 
 
+def test_a_ratio_that_grows_in_steps_is_seen():
+    assert result(lambda n: BigO(n // 3, 1, grows="n"), n=sizes(1, 8)).verdict == "inconclusive"
+
+
 @pytest.mark.parametrize("remainder", range(3))
 @pytest.mark.parametrize("greatest", [30, 64, 1000])
 def test_a_ratio_that_grows_at_some_sizes_alone_is_seen(greatest, remainder):
     def verdict(power):
         def lemma(n):
-            return BigO(n**power if n % 3 == remainder else 1, n, grows="n")
+            return BigO(n**power if n % 3 == remainder else F(9 * n, 10), n, grows="n")
 
         return snecheck.check(claim("it", n=sizes(2, greatest))(lemma), effort=200)["it"].verdict
 
@@ -220,11 +225,15 @@ class Count:
         return AtMost(x, self.total)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class SlottedCount:
     total: int = 0
     seen: list = field(default_factory=lambda: [0])
     covers = Count.covers
+
+
+class CountingList(list):
+    __init__, covers, __hash__ = Count.__init__, Count.covers, object.__hash__
 
 
 @pytest.mark.parametrize("kind", [Count, SlottedCount])
@@ -234,6 +243,9 @@ class SlottedCount:
         lambda x, c: All([x], lambda y: AtMost(y, c.total)),
         lambda x, c: All([x], lambda y: (AtMost(y, c.seen[i]) for i in [0])),
         lambda x, c: All([x], c.covers),
+        lambda x, c: All(np.array([c], object), lambda each: each.covers(x)),
+        lambda x, c: All({c: 1}, lambda each: each.covers(x)),
+        lambda x, c: All(frozenset([c]), lambda each: each.covers(x)),
         lambda x, c: All([c], lambda each: each.covers(x)),
         lambda x, c: All([x], lambda y: All([0], lambda i: AtMost(y, c.seen[i]))),
         lambda x, c: Implies(x > 0, lambda: c.covers(x)),
@@ -281,6 +293,38 @@ def test_an_object_stays_itself_and_gets_its_attributes_back():
     assert snecheck.is_true(stated)
     assert not snecheck.is_true(failing)  # decided before the quotient by 0 is reached
     assert vars(count) == {"total": 5, "seen": [0], "added": True}
+
+
+def test_a_list_of_ones_own_class_keeps_its_attributes():
+    count = CountingList()
+    stated = All([0], lambda i: Equal(count.seen[i], 0))
+    count.seen[0] = 1
+    assert snecheck.is_true(stated)
+
+
+def test_an_object_that_holds_a_function_keeps_its_hash():
+    @dataclass(frozen=True)
+    class Arm:
+        pays: tuple
+
+    arms = [Arm((partial(max, k), lambda k=k: k)) for k in range(2)]
+    played = set(arms)
+    assert snecheck.is_true(All(arms, lambda arm: arm in played))
+
+
+def test_a_false_condition_spares_those_after_it():
+    positive, bounded = All([0], lambda z: z > 0), All([0], lambda z: F(1, z) <= 1)
+    assert snecheck.is_true(Implies([positive, bounded], (False for _ in [0])))
+
+
+def tree():
+    return defaultdict(tree)
+
+
+@pytest.mark.parametrize("default", [float, tree])
+def test_a_default_that_cannot_be_saved_need_not_be_read(default):
+    drawn = numbers(0, 1).map(lambda x: defaultdict(default, a=x))
+    assert result(lambda d: AtMost(d["a"], 0), d=drawn).verdict == "refuted"
 
 
 def test_objects_may_form_a_long_ring():

@@ -130,6 +130,12 @@ def joining_variables(x):
     return first and second
 
 
+def keeping_the_join(x):
+    first = [x >= 0, *bounds(x, 0)]
+    both = first and bounds(x, 1)
+    return both
+
+
 def asking_all_of_a_variable(x):
     groups = [bounds(x, k) for k in range(2)]
     yield all(groups)
@@ -151,8 +157,8 @@ def storing_generators(x):
         (lambda x: True if bounds(x, 0) else AtMost(x, 0), "always true"),
         (lambda x: all(bounds(x, k) for k in range(2)), "always true"),
         (lambda x: all([bounds(x, 0), bounds(x, 1)]), "always true"),
-        (lambda x: any(map(bounds, [x], [0])), "always true"),
         (joining_variables, "always true"),
+        (keeping_the_join, "always true"),
         (asking_all_of_a_variable, "always true"),
         (lambda x: [(AtMost(y, k) for y in [x]) for k in range(2)], "only the last k"),
         (storing_generators, "only the last k"),
@@ -176,6 +182,7 @@ def extending_by_generators(x):
     for k in range(1, 3):
         found.extend(AtMost(sign * x, k) for sign in (1, -1))
         found.append(AtMost(x, bound) for bound in [k])
+        found.append(AtMost(sum(y for _ in [0]), 1) for y in [x])
     return found
 
 
@@ -186,6 +193,8 @@ def extending_by_generators(x):
         extending_by_generators,
         lambda x: all(snecheck.is_true(bounds(x, k)) for k in range(1, 3)),
         lambda x: x >= 0 and bounds(x, 1),
+        lambda x: bounds(x, 1) or True,
+        lambda x: all(map(snecheck.is_true, map(AtMost, [x], [1]))) and True,
         lambda x: bounds(x, 1) if len(bounds(x, 0)) else False,
         lambda x: [sum(x * k for _ in range(2)) <= 2 * k for k in range(3)],
     ],
