@@ -26,9 +26,9 @@ def _rate(name: str, grows: str, worst: dict[Fraction, Fraction]) -> Rate:
     searched = on_ladder(finite)
     if len(searched) < ENOUGH_SIZES:
         return Rate(name, grows, searched, None, growing=False)
-    if not growth(searched).growing and growth(around := around_ladder(finite)).growing:
-        searched = around
     fit = growth(searched)
+    if not fit.growing and (wider := growth(around := around_ladder(finite))).growing:
+        searched, fit = around, wider
     return Rate(name, grows, searched, round(fit.exponent, 2), fit.growing)
 
 

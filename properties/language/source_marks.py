@@ -44,7 +44,7 @@ def _is_mapped(argument: ast.expr) -> bool:
     return isinstance(argument, ast.Call) and ast.unparse(argument.func).endswith("map")
 
 
-def _tested(node: ast.AST | None) -> list[ast.expr]:
+def _tested(node: ast.AST) -> list[ast.expr]:
     match node:
         case ast.BoolOp(ast.Or(), [_, ast.Constant() | ast.List([] | [ast.Constant()])]):
             return []  # what stands in for an empty list
@@ -63,11 +63,12 @@ def _tested_in_result(node: ast.AST) -> Iterator[tuple[int, str]]:
     """Elsewhere, a test of a variable may well ask whether the list is empty."""
     match node:
         case (
-            ast.Return(result) | ast.Yield(result) | ast.Assign(_, ast.BoolOp(ast.And()) as result)
+            ast.Return(ast.BoolOp() | ast.Call() as result)
+            | ast.Yield(ast.BoolOp() | ast.Call() as result)
+            | ast.Assign(_, ast.BoolOp(ast.And()) as result)
         ):
             parts = (part for each in _tested(result) for part in _contents(each))
-            if isinstance(result, ast.BoolOp | ast.Call):
-                yield from ((node.lineno, part.id) for part in parts if isinstance(part, ast.Name))
+            yield from ((node.lineno, part.id) for part in parts if isinstance(part, ast.Name))
 
 
 def _contents(node: ast.expr) -> Iterator[ast.expr]:

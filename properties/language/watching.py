@@ -65,20 +65,22 @@ class Watch:
         self._events -= 1
         if self._events <= 0 or self._slip:
             sys.setprofile(None)
-        elif _is_users(frame):
-            if event == "return":
-                marks = self._marks(frame.f_code.co_filename)
-                self._blame(frame, _lost_within(frame, marks))
-                self._blame(frame, None if _looks(frame) else _held_float(frame, given))
-            elif event == "c_call" and given in _ROUNDING:
-                self._blame(frame, inexact(f"math.{given.__name__}(...)"))
-        if event == "return" and (caller := frame.f_back) and _is_users(caller):
-            if not _is_users(frame):
-                self._blame(caller, _slip_in_call(caller, frame, given))
-            if _makes_assertion(frame) or _is_list_of_assertions(given):
-                position = next(islice(caller.f_code.co_positions(), caller.f_lasti // 2, None))
-                if position in self._marks(caller.f_code.co_filename).tested_calls:
-                    self._blame(caller, TypeError(_NO_BOOL))
+        elif event == "return":
+            self._hear_return(frame, given)
+        elif event == "c_call" and _is_users(frame) and given in _ROUNDING:
+            self._blame(frame, inexact(f"math.{given.__name__}(...)"))
+
+    def _hear_return(self, frame: FrameType, result: Any) -> None:
+        caller = frame.f_back if frame.f_back and _is_users(frame.f_back) else None
+        if _is_users(frame):
+            self._blame(frame, _lost_within(frame, self._marks(frame.f_code.co_filename)))
+            self._blame(frame, None if _looks(frame) else _held_float(frame, result))
+        elif caller:
+            self._blame(caller, _slip_in_call(caller, frame, result))
+        if caller and (_makes_assertion(frame) or _is_list_of_assertions(result)):
+            position = next(islice(caller.f_code.co_positions(), caller.f_lasti // 2, None))
+            if position in self._marks(caller.f_code.co_filename).tested_calls:
+                self._blame(caller, TypeError(_NO_BOOL))
 
     def _overflowed(self, *_: Any) -> None:
         """Even `x <= n` multiplies, if x is a `Fraction`. Our own float guesses may overflow."""

@@ -233,7 +233,7 @@ class SlottedCount:
 
 
 class CountingList(list):
-    __init__, covers, __hash__ = Count.__init__, Count.covers, object.__hash__
+    __init__ = Count.__init__
 
 
 @pytest.mark.parametrize("kind", [Count, SlottedCount])

@@ -96,6 +96,10 @@ class FloatGame:
     def large(self) -> bool:
         return min(self.size, self.width) >= BATCHED_ACTIONS
 
+    @property
+    def worth_numpy(self) -> bool:
+        return self.large or self.leader.array is not None
+
     def _screen(self, action: int) -> float | None:
         """The bound once the action must match its strongest rival. None: it does already."""
         gains = self.gains[action]

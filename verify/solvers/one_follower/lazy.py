@@ -32,7 +32,7 @@ def solve_lazily(
             return None
         game = FloatGame(leader, follower, size, width)
         action: int | None
-        if opposed or (game.zero_sum and (game.large or leader.array is not None)):
+        if opposed or (game.zero_sum and game.worth_numpy):
             ceilings, action = _propose_on_numpy(game, deadline)
         else:
             ceilings = _first_ceilings(game)
@@ -42,7 +42,7 @@ def solve_lazily(
             if action is None and game.large and game.alignment > ZERO_SUM:
                 ceilings, action = _propose_on_numpy(game, deadline)
         answer = _confirmed(game, ceilings, action, unit, ties, within)
-        if answer or not (game.large or leader.array is not None):
+        if answer or not game.worth_numpy:
             return answer
         if max(leader.rounding, follower.rounding) > FloatTable.rounding and unit == 1:
             finer = Stage(stage.actions, (leader.refined(), follower.refined()))

@@ -84,9 +84,10 @@ def shortening(lines: Iterable[tuple[int, int]], loss: int, within: Fraction, sc
 
 
 def drop_unattaining(search: Search, limit: Program) -> bool:
-    """Take from the queue those actions that plainly cannot earn the value. Is the limit's one?
+    """Take from the queue those actions that plainly cannot earn the value.
 
     Where payoffs take few values, many programs reach the value, and `attain` is dear for each.
+    True: the limit's own action cannot earn it either.
     """
     top, rest = divmod(limit.bound, limit.determinant)
     if rest or search.masses:
@@ -99,7 +100,7 @@ def _misses(search: Search, action: int, top: int) -> bool:
     """Whether `top` is the action's largest gain, and no mix to which it responds earns that.
 
     Such a mix would keep to the rows of that gain. A rival that is no worse for the follower in
-    any of them would tie, which rules out rows where it is better, or where it pays too little.
+    each of them would tie, which rules out rows where it is better, or where it pays too little.
     """
     if search.tops[action] != top:
         return False
