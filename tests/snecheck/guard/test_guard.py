@@ -3,6 +3,7 @@
 import sys
 from fractions import Fraction
 from functools import partial
+from types import SimpleNamespace
 
 import guard_right
 import numpy as np
@@ -23,6 +24,8 @@ import snecheck
 from snecheck.guard.catalogue import set_up
 from snecheck.guard.diagnosis import Diagnosis
 from snecheck.guard.guarding import saved_case
+from snecheck.guard.solvers.commitment_cases import MarkovCase
+from snecheck.guard.solvers.nash_faults import nash_suspects
 from snecheck.guard.trials import CannotJudge
 
 RARE = dict.fromkeys(
@@ -73,6 +76,20 @@ def test_each_fault_and_no_other_is_named_and_its_test_tells_faulty_from_right(
 def test_other_faults_are_caught_and_get_no_name(kind, function, options, no_shrinking):
     report = report_of(kind, function, examples=100, max_size=5, scaling=False, **options)
     assert {finding.fault for finding in report.findings if finding.kind == "wrong"} == {None}
+
+
+@pytest.mark.parametrize("unscaled", ["none", None])
+def test_ties_are_not_blamed_if_a_scaled_game_without_them_fails_in_any_units(unscaled):
+    pennies = np.array([[1.0, 0], [0, 1]])
+    tied, generic = (
+        SimpleNamespace(symptom="none", case=MarkovCase.of_matrices(row, -row))
+        for row in (0 * pennies, 2**20 * pennies)
+    )
+    suspects = nash_suspects(
+        lambda _: SimpleNamespace(symptom=unscaled, passed=True), [tied, generic]
+    )
+    (vertex_none,) = (each for each in suspects if each.fault == "vertex-none")
+    assert vertex_none.explains(tied) == (unscaled is None)
 
 
 def exact_pure_equilibria(row, column):

@@ -76,6 +76,15 @@ def test_a_saddle_that_is_not_the_only_one_is_left_to_the_exact_search(careless,
             assert_as_if_exact(*all_but_two_optima(random))
 
 
+@pytest.mark.parametrize(("total", "trusted"), [(10, True), (1e15, False)])
+def test_an_inverse_that_rounding_swamps_is_not_trusted(total, trusted, monkeypatch):
+    monkeypatch.setattr(float_ceilings, "_has_one_optimum", lambda *_: True)
+    leader = np.pi * np.eye(2)
+    game = float_search.FloatGame(*Game.from_payoffs(leader, total - leader).stages[0][0][1], 2, 2)
+    game.support = [0, 1]
+    assert (float_ceilings.around_saddle(game, [0, 1]) is not None) == trusted
+
+
 @pytest.mark.parametrize("kind", ["level", "nudged", "single tenths"])
 def test_without_room_for_rounding_the_comparison_fails(kind, monkeypatch):
     search = float_search.FloatGame.search

@@ -11,6 +11,7 @@ from stackelberg_oracle import assert_solved, earns, tie_heavy, two_row_value, z
 import snecheck
 from snecheck import Game, InputError
 from snecheck.verify.certificates.checker import check_certificate
+from snecheck.verify.errors import OutOfTimeError
 from snecheck.verify.exact.tables import Table
 from snecheck.verify.model.game_data import game_from_dict
 from snecheck.verify.model.stages import TIE_RULES
@@ -104,6 +105,11 @@ def test_actions_that_plainly_miss_the_value_are_dropped_soundly(monkeypatch):
     assert not any(disagreements()) and sum(dropped) > 100
     monkeypatch.setattr(pessimism, "_misses", lambda search, b, top: search.tops[b] == top)
     assert any(disagreements())
+
+
+def test_dropping_actions_stops_at_the_deadline():
+    with pytest.raises(OutOfTimeError):
+        pessimism._misses(search.Search([[1], [1]], [[0, 0]], None, deadline=0), 0, 1)
 
 
 @pytest.mark.parametrize("ties", TIE_RULES)
